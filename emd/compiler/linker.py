@@ -87,7 +87,8 @@ def cached_unit(key: object, write: Callable[[], Module]) -> Unit:
             header, _, object_code = content[32:].partition(b"\n")
             constants, imports = json.loads(header)
             return Unit(list(map(_with_tuples, constants)), imports, object_code)
-    unit = compile_unit(write(), optimize=True)
+    module = write()
+    unit = compile_unit(module, module.optimise)
     content = json.dumps([unit.constants, unit.imports]).encode() + b"\n" + unit.object_code
     with contextlib.suppress(OSError):  # without a cache, the next start is merely slower
         write_whole(path, hashlib.sha256(content).digest() + content)

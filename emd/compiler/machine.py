@@ -40,10 +40,13 @@ _OBSERVER = types.boxed(types.OBSERVER)
 class Machine:
     """It must run on a thread with a stack well above limits.STACK_BYTES."""
 
-    def __init__(self, model: Model, operations: int, turtles: int, megabytes: int) -> None:
+    def __init__(
+        self, model: Model, operations: int, turtles: int, megabytes: int, optimise: bool = True
+    ) -> None:
         if model.has_system_dynamics:
             raise UnsupportedError("System dynamics are not compiled.", Place(str(model.path)))
         self.model = model
+        self._optimise = optimise
         self._plot_code = plots.plot_sources(model.widgets.plots)
         program = self.program = Program(model.sources, model.widgets.inputs.values())
         own = list(program.procedures)
@@ -64,6 +67,7 @@ class Machine:
         self._load_runtime()
         inputs = model.widgets.inputs.values()
         self._key: list[Any] = [[(each.name, type(each.value), each.choices) for each in inputs]]
+        self._key.append(optimise)
         self._load_procedures(model.sources, own)
         self._describe_world()
         self._load_plot_code()
@@ -86,7 +90,7 @@ class Machine:
 
     def _load_procedures(self, sources: Sequence[Source], procedures: list[Procedure]) -> None:
         def write() -> Module:
-            module = Module()
+            module = Module(self._optimise)
             for procedure in procedures:
                 write_procedure(module, self._sites, procedure)
             return module

@@ -63,7 +63,8 @@ def apply(function: Function, node: Apply, may_stream: bool = False) -> Any:
 
 
 def _input(function: Function, owner: Apply, node: Node, wanted: Input) -> Any:
-    if wanted.form is Form.AGENTS and isinstance(node, Apply) and _can_fuse(node, owner):
+    may_fuse = function.code.module.optimise and wanted.form is Form.AGENTS
+    if may_fuse and isinstance(node, Apply) and _can_fuse(node, owner):
         with function.translator.at(function.sites.of_node(node)):
             return apply(function, node, may_stream=True)
     if wanted.form is Form.FUNCTION and isinstance(node, Lambda):

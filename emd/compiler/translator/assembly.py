@@ -34,7 +34,8 @@ def operand(value: Any) -> Operand:
 
 
 class Module:
-    def __init__(self) -> None:
+    def __init__(self, optimise: bool = True) -> None:
+        self.optimise = optimise  # if not, the code takes every step that NetLogo does
         self.constants: list[Literal] = []
         self.functions: dict[str, str] = {}
         self.imports: dict[str, str] = {}  # each symbol's declaration
