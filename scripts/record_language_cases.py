@@ -3,21 +3,16 @@
 NETLOGO_HOME=... python scripts/record_language_cases.py [FILE...]
 """
 
-import os
 import sys
-import traceback
 from pathlib import Path
 from typing import Any
 
-import jpype
-
-from emd.engines.java import open_workspace
 from emd.model.nlogo import read_model
 from emd.model.text_format import SEPARATOR
 from emd.model.tokens import write_literal
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from tests.language import cases
+from tests.language import cases, judge
 
 
 def load(area: cases.Area) -> tuple[Any, list[cases.Case]]:
@@ -29,13 +24,9 @@ def load(area: cases.Area) -> tuple[Any, list[cases.Case]]:
             f"to-report case-{case.line} {case.commands} report ({case.reporter}) end\n"
             for case in valid
         )
-        workspace = open_workspace(None)
-        workspace.setModelPath(str(area.model))
-        workspace.fileManager().handleModelChange()
         try:
-            workspace.openString(text + SEPARATOR + rest)
-            return workspace, valid
-        except jpype.JClass("org.nlogo.core.CompilerException") as error:
+            return judge.opened(area.model, text + SEPARATOR + rest), valid
+        except judge.mistake() as error:
             if error.start() < len(head):
                 raise
             case = valid.pop(text.count("\n", len(head), error.start()))
@@ -44,11 +35,7 @@ def load(area: cases.Area) -> tuple[Any, list[cases.Case]]:
 
 def outcome(workspace: Any, case: cases.Case, reset: str) -> str:
     workspace.command(reset)
-    try:
-        value = workspace.report(f"case-{case.line}")
-        text = str(jpype.JClass("org.nlogo.api.Dump").logoObject(value, True, False))
-    except jpype.JException as error:
-        text = f"ERROR {error.getMessage()}"
+    text = judge.reported(workspace, f"case-{case.line}")
     return cases.outcome_of(text, workspace.report(cases.NEXT_DRAW))
 
 
@@ -74,11 +61,7 @@ def reset_code(area: cases.Area) -> str:
 
 
 if __name__ == "__main__":
-    try:
+    with judge.ending_the_process():
         named = [cases.read_area(Path(name).absolute()) for name in sys.argv[1:]]
         for each in named or cases.all_areas():
             record(each)
-    except Exception:
-        traceback.print_exc()
-        os._exit(1)
-    os._exit(0)  # the JVM would keep the process alive
