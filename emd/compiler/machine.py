@@ -1,5 +1,6 @@
 """A model that is compiled and loaded, and Python's side of the calls in both directions."""
 
+import contextlib
 import ctypes
 import time
 from collections.abc import Sequence
@@ -20,11 +21,13 @@ from emd.compiler.primitives.files import Reading
 from emd.compiler.runtime.failure import Failing
 from emd.compiler.runtime.limits import Limits
 from emd.compiler.runtime.plots import Plots
+from emd.compiler.runtime.shuffles import Order
 from emd.compiler.runtime.values import FAILED
 from emd.compiler.runtime.world import World
 from emd.compiler.sites import Sites
 from emd.compiler.snippets import Snippets
 from emd.compiler.translator.assembly import CONSTANTS, Module
+from emd.compiler.translator.calls import copy_inlinable_routines
 from emd.compiler.translator.markers import HOST_FUNCTIONS, ROUTINES, Failure, Fatal
 from emd.errors import Place, SimulationError, UnsupportedError
 from emd.model.nlogo import Model
@@ -64,6 +67,9 @@ class Machine:
         self.snippets = Snippets(self.program, self._sites, self.load_function)
         limits = self.memory.state(Limits)
         limits.operations, limits.turtles = operations, turtles
+        self._order = self.memory.state(Order)
+        self._calls: list[tuple[str, tuple[Literal, ...]]] = []  # since the last reset
+        self.is_repeating = False
         self._load_runtime()
         inputs = model.widgets.inputs.values()
         self._key: list[Any] = [[(each.name, type(each.value), each.choices) for each in inputs]]
@@ -93,6 +99,8 @@ class Machine:
             module = Module(self._optimise)
             for procedure in procedures:
                 write_procedure(module, self._sites, procedure)
+            if self._optimise:
+                copy_inlinable_routines(module)
             return module
 
         symbols = [each.symbol for each in procedures]
@@ -146,6 +154,7 @@ class Machine:
     def reset(self) -> None:
         """Make the world as it is when the model has just been opened."""
         self.memory.reset()
+        self._calls, self._order.is_strict = [], False
         for name in self.snippets.forget_oldest():
             self._linker.unload(name)
         self.files.perform("close_all")
@@ -164,6 +173,29 @@ class Machine:
     def report(self, name: str, *inputs: Literal) -> Any:
         """Run a reporter procedure with up to three inputs, as the observer."""
         assert self._procedure(name).runners & types.OBSERVER
+        self._calls.append((name, inputs))
+        self._order.is_loose = False
+        try:
+            return self._report(name, inputs)
+        except SimulationError:
+            if self._order.is_strict or not self._order.is_loose:
+                raise
+        return self._repeat_in_strict_order()
+
+    def _repeat_in_strict_order(self) -> Any:
+        """Another agent might have failed first, in NetLogo's order. See runtime/shuffles.py."""
+        *earlier, last = self._calls
+        self.reset()
+        self._order.is_strict = self.is_repeating = True
+        try:
+            for call in earlier:
+                with contextlib.suppress(SimulationError):
+                    self._report(*call)
+            return self._report(*last)
+        finally:
+            self.is_repeating = False
+
+    def _report(self, name: str, inputs: Sequence[Literal]) -> Any:
         words = [encode(value, self._allocate) for value in inputs]
         try:
             result = self._call(self._procedure(name).symbol, _OBSERVER, _OBSERVER, *words)
@@ -213,5 +245,7 @@ class Machine:
             is_fatal = isinstance(error, Fatal) or not isinstance(error, Failure)
         except Exception as error:
             self._bug, is_fatal = error, True
+        finally:
+            self._order.is_strict |= self.files.has_changed_any
         self.memory.state(Failing).is_fatal = is_fatal
         return FAILED

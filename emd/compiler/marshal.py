@@ -6,6 +6,7 @@ import struct
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from emd.compiler import types
@@ -43,7 +44,11 @@ class NewClosure:
     captured: Sequence[Literal]
 
 
-def encode(value: Literal | NewClosure, allocate: Callable[[int], int]) -> int:
+def encode(
+    value: Literal | NewClosure,
+    allocate: Callable[[int], int],
+    encode_item: Callable[[Literal], int] | None = None,
+) -> int:
     """The value's 64 bits. `allocate` gives the address of so many zeroed words."""
     if value is None:
         return types.boxed(types.NOBODY)
@@ -58,7 +63,7 @@ def encode(value: Literal | NewClosure, allocate: Callable[[int], int]) -> int:
     if isinstance(value, str):
         items: array[Any] = array("d", iter(array("H", value.encode("utf-16-le", "surrogatepass"))))
     else:
-        items = array("q", [encode(item, allocate) for item in value])
+        items = array("q", map(encode_item or partial(encode, allocate=allocate), value))
     header = words_in(values.Growable)
     address = allocate(header + len(items) + 1)
     sequence = as_ctypes(values.Growable).from_address(address)

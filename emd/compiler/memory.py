@@ -67,9 +67,18 @@ class Memory:
         self._buffers.append((ctypes.c_int64 * len(words))(*words))
         return ctypes.addressof(self._buffers[-1])
 
+    def _allocate(self, words: int) -> int:
+        return self.table([0] * words)
+
+    def _item(self, value: Literal) -> int:
+        """Only strings are worth sharing."""
+        if isinstance(value, str):
+            return self.constant(value)
+        return encode(value, self._allocate, self._item)
+
     def constant(self, value: Literal) -> int:
         """A lasting value. Equal ones are the same one, which makes them quick to compare."""
         key = write_literal(value)
         if key not in self._constants:
-            self._constants[key] = encode(value, lambda words: self.table([0] * words))
+            self._constants[key] = encode(value, self._allocate, self._item)
         return self._constants[key]

@@ -35,11 +35,6 @@ def read_data(path: Path) -> str:
     return path.read_bytes().decode("utf-8", "replace")
 
 
-def open_for_writing(path: Path, mode: str) -> TextIO:
-    _content.cache_clear()  # a file's time is too coarse to show a quick change
-    return cast(TextIO, path.open(mode, encoding="utf-8", errors="replace", newline=""))
-
-
 @lru_cache(maxsize=32)
 def _content(path: Path, version: object) -> _Content:
     text, place = read_data(path).removeprefix("\ufeff"), Place(str(path))
@@ -67,7 +62,13 @@ class OpenFiles:
         self._reading = reading
         self._files: dict[Path, _File] = {}
         self._current: _File | None = None
+        self.has_changed_any = False
         self._offer()
+
+    def open_for_writing(self, path: Path, mode: str) -> TextIO:
+        self.has_changed_any = True
+        _content.cache_clear()  # a file's time is too coarse to show a quick change
+        return cast(TextIO, path.open(mode, encoding="utf-8", errors="replace", newline=""))
 
     def perform(self, action: str, *inputs: Any) -> Literal:
         file = self._current
@@ -102,7 +103,7 @@ class OpenFiles:
             raise Failure("You can only use READING primitives with this file")
         if file.output is None:
             try:
-                file.output = open_for_writing(file.path, "a")
+                file.output = self.open_for_writing(file.path, "a")
             except FileNotFoundError, IsADirectoryError, PermissionError:
                 raise Failure(f"The file {file.path} cannot be found") from None
         file.output.write(text)
@@ -113,6 +114,7 @@ class OpenFiles:
                 file.output.flush()
 
     def _delete(self, name: str) -> None:
+        self.has_changed_any = True
         path = self.path(name)
         if path in self._files:
             raise Failure("You need to close the file before deletion")
@@ -125,6 +127,7 @@ class OpenFiles:
         path.unlink()
 
     def _make_folder(self, name: str) -> None:
+        self.has_changed_any = True
         self.path(name).mkdir(parents=True, exist_ok=True)
 
     def _require(self, name: str) -> None:

@@ -23,6 +23,7 @@ CONTAINER = 1 << 14  # an extension's array, matrix or table
 SIGNAL = 1 << 15  # never seen by a model: how a call ended, when it gave no value
 
 AGENT = TURTLE | PATCH | LINK
+LOCATED = TURTLE | PATCH
 MORTAL = TURTLE | LINK
 AGENTSET = TURTLESET | PATCHSET | LINKSET
 ANYONE = AGENT | OBSERVER

@@ -8,6 +8,7 @@ from emd.compiler import types
 from emd.compiler.codegen import checks
 from emd.compiler.codegen.functions import Function
 from emd.compiler.frontend.effects import KILLS, WRITES, effects_of
+from emd.compiler.frontend.independence import Access, access_of
 from emd.compiler.frontend.tree import (
     Apply,
     Bracketed,
@@ -55,7 +56,7 @@ def apply(function: Function, node: Apply, may_stream: bool = False) -> Any:
     if not isinstance(result, Stream):
         return result
     if primitive.result == types.AGENTSET:
-        kind = written[0].kind if isinstance(written[0], AgentStream) else written[0]
+        kind = function.call(agentsets.kind_of, written[0])
     else:
         kind = prototype(primitive.result)
     stream = AgentStream(result.function, result.inputs, result.site, kind)
@@ -63,8 +64,7 @@ def apply(function: Function, node: Apply, may_stream: bool = False) -> Any:
 
 
 def _input(function: Function, owner: Apply, node: Node, wanted: Input) -> Any:
-    may_fuse = function.code.module.optimise and wanted.form is Form.AGENTS
-    if may_fuse and isinstance(node, Apply) and _can_fuse(node, owner):
+    if function.code.module.optimise and isinstance(node, Apply) and _can_fuse(node, owner, wanted):
         with function.translator.at(function.sites.of_node(node)):
             return apply(function, node, may_stream=True)
     if wanted.form is Form.FUNCTION and isinstance(node, Lambda):
@@ -83,17 +83,19 @@ def _expected(owner: Apply, wanted: Input) -> str:
     name = owner.primitive.name
     if name in ("turtle-set", "patch-set", "link-set"):
         return types.a_type(wanted.mask & ~types.LIST)
-    if name == "of" and is_variable(read := owner.children[0].children[0]):
+    if name.split()[0] == "of" and is_variable(read := owner.children[0].children[0]):
         owners = read.primitive.runners
         return "" if owners == types.ANYONE else types.a_type(owners | types.sets_of(owners))
     is_general = name == "<breeds>-on" and not owner.fixed[0]
     return types.a_type(types.AGENT | types.AGENTSET) if is_general else ""
 
 
-def _can_fuse(producer: Apply, consumer: Apply) -> bool:
+def _can_fuse(producer: Apply, consumer: Apply, wanted: Input) -> bool:
     """May the two take turns, agent by agent, where NetLogo runs one after the other?"""
-    if not producer.primitive.is_stream:
+    if not producer.primitive.is_stream or producer.mask & ~wanted.mask:
         return False
+    if wanted.form is not Form.AGENTS:
+        return wanted.form is Form.CROWD
     blocks = [child for child in consumer.children if isinstance(child, Bracketed)]
     if (blocks or consumer.primitive.stops_early) and any(
         isinstance(node, Bracketed) for node in producer.walk()
@@ -127,6 +129,18 @@ class Block:
     @property
     def may_disturb(self) -> bool:
         return bool(effects_of(self.node) & (WRITES | KILLS))
+
+    @cached_property
+    def _access(self) -> Access:
+        return access_of(self.node)
+
+    @property
+    def is_order_free(self) -> bool:
+        return self.function.code.module.optimise and self._access.is_order_free
+
+    @property
+    def sets_patches(self) -> bool:
+        return self._access.sets_patches
 
     @property
     def name(self) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from emd.compiler.open_files import open_for_writing, read_data
+from emd.compiler.open_files import read_data
 from emd.compiler.primitives.lists import make_list
 from emd.compiler.primitives.registry import command, reporter
 from emd.compiler.runtime.values import List, String
@@ -109,7 +109,7 @@ def _join(machine: Machine, rows: Any, *delimiter: str) -> str:
 def _write(machine: Machine, name: str, rows: Any, *delimiter: str) -> None:
     path = machine.files.path(name)
     try:
-        with open_for_writing(path, "w") as file:
+        with machine.files.open_for_writing(path, "w") as file:
             for line in _lines(machine, rows, delimiter):
                 print(line, file=file)
     except OSError:

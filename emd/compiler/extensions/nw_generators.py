@@ -7,7 +7,6 @@ from emd.compiler.extensions.alias import draw_lot, new_lottery
 from emd.compiler.extensions.maps import Map, entry_for, find, new_map, remove
 from emd.compiler.primitives.registry import OptionalCommands, command
 from emd.compiler.primitives.turtles import push_ordered_turtles, push_random_turtles
-from emd.compiler.runtime.agentsets import shuffled
 from emd.compiler.runtime.generator import draw_fraction, draw_index, draw_word
 from emd.compiler.runtime.limits import spend
 from emd.compiler.runtime.links import (
@@ -20,6 +19,7 @@ from emd.compiler.runtime.links import (
     links_between,
 )
 from emd.compiler.runtime.sequences import pop_all
+from emd.compiler.runtime.shuffles import shuffled
 from emd.compiler.runtime.stacks import stacks
 from emd.compiler.runtime.strictmath import power
 from emd.compiler.runtime.values import (

@@ -4,8 +4,9 @@ from typing import cast
 
 from emd.compiler.extensions.alias import Lottery, draw_lot, new_lottery
 from emd.compiler.primitives.registry import Expression, Reporter, reporter
-from emd.compiler.runtime.agentsets import count_of, shuffled_list
+from emd.compiler.runtime.agentsets import count_of
 from emd.compiler.runtime.sequences import copy_of, new_list
+from emd.compiler.runtime.shuffles import shuffled_list
 from emd.compiler.runtime.sorting import BY_KEY, new_sort, sort_in_place, sort_with
 from emd.compiler.runtime.values import NOBODY, Agent, Agentset, List, Nobody, Value
 from emd.compiler.runtime.world import new_array, new_floats

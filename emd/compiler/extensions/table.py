@@ -16,9 +16,9 @@ from emd.compiler.extensions.maps import (
 )
 from emd.compiler.primitives.lists import make_list, put_last
 from emd.compiler.primitives.registry import Expression, Reporter, command, reporter
-from emd.compiler.runtime.agentsets import shuffled
 from emd.compiler.runtime.limits import descend
 from emd.compiler.runtime.sequences import copy_of, popped_list
+from emd.compiler.runtime.shuffles import shuffled
 from emd.compiler.runtime.stacks import push, stacks
 from emd.compiler.runtime.values import TABLE, Agentset, List, String, Value
 from emd.compiler.translator.intrinsics import literal, tagged_like

@@ -20,13 +20,13 @@ _SIGNS: dict[Any, int] = {draw_word: DRAWS, count_death: KILLS, make_patches: RE
 
 
 def _named_by(function: Callable[..., Any]) -> Iterator[Any]:
-    codes = [function.__code__]
+    codes, named = [function.__code__], [cell.cell_contents for cell in function.__closure__ or ()]
     for code in codes:
         codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
-        for name in code.co_names:
-            found = function.__globals__.get(name)
-            if isinstance(found, Routine | FunctionType):
-                yield getattr(found, "function", found)
+        named += map(function.__globals__.get, code.co_names)
+    for found in named:
+        if isinstance(found, Routine | FunctionType):
+            yield getattr(found, "function", found)
 
 
 @cache
@@ -41,6 +41,16 @@ def _effects_of_primitive(primitive: Primitive) -> int:
     return sum(signs) | (WRITES if primitive.writes else 0)
 
 
+def own_effects(node: Apply) -> int:
+    """Without those of its inputs. One agent takes no shuffle."""
+    inputs = list(zip(node.primitive.inputs, node.children, strict=False))
+    if any(each.form is Form.FUNCTION and not isinstance(child, Lambda) for each, child in inputs):
+        return UNKNOWN
+    if node.primitive.name == "of" and not node.children[1].mask & types.AGENTSET:
+        return 0
+    return _effects_of_primitive(node.primitive)
+
+
 def effects_of(tree: Node) -> int:
     """Setting a local variable does not count: a reporter block cannot do it."""
     effects = 0
@@ -48,10 +58,7 @@ def effects_of(tree: Node) -> int:
         if isinstance(node, Call):
             effects |= node.procedure.effects
         elif isinstance(node, Apply):
-            effects |= _effects_of_primitive(node.primitive)
-            for wanted, child in zip(node.primitive.inputs, node.children, strict=False):
-                if wanted.form is Form.FUNCTION and not isinstance(child, Lambda):
-                    effects |= UNKNOWN
+            effects |= own_effects(node)
     return effects
 
 

@@ -11,6 +11,7 @@ from emd.compiler.frontend.tree import Apply, Constant, Node, Read, is_apply
 from emd.compiler.primitives import PRIMITIVES
 
 _GLOBALS = ("the global", "the number widget", "the switch", "the text box", "the chooser")
+_SUMMARIES = {"sum": "of to add", "mean": "of to add", "max": "of to rank", "min": "of to rank"}
 
 
 def rewrite(node: Node) -> Node:
@@ -76,6 +77,8 @@ def _use_of_filter(node: Apply) -> Node | None:
             agents, "neighbors", "neighbors4"
         ):
             return _made("sum of neighbors", node, first.children)
+    if name in _SUMMARIES and is_apply(first, "of"):  # this one changes nothing but speed
+        node.children = [_made(_SUMMARIES[name], first, first.children, first.mask)]
     return None
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from emd.compiler import types
 from emd.compiler.primitives.registry import PRIMITIVES, Primitive
 from emd.model.tokens import Literal, Token
+
+if TYPE_CHECKING:
+    from emd.compiler.frontend.independence import Access
 
 
 @dataclass(eq=False)
@@ -102,6 +105,7 @@ class Procedure:
     result: int = types.ANYTHING
     effects: int = 0
     is_recursive: bool = False
+    access: Access | None = None  # found when it is first needed
 
 
 def constant(token: Token, value: Literal) -> Constant:

@@ -10,7 +10,9 @@ from typing import cast
 from emd.compiler.primitives.lists import last_index
 from emd.compiler.primitives.registry import (
     Agents,
+    Choices,
     Commands,
+    Crowd,
     Expression,
     Fixed,
     Here,
@@ -21,18 +23,20 @@ from emd.compiler.primitives.registry import (
 from emd.compiler.runtime.agentsets import (
     alive,
     count_of,
+    has_no_dead,
     is_marked,
+    kind_of,
     living,
     mark_all,
     new_mark,
     popped_set,
     set_mark,
-    shuffled,
     watched,
 )
-from emd.compiler.runtime.generator import draw_index
+from emd.compiler.runtime.generator import draw_index, skip_shuffle
 from emd.compiler.runtime.limits import descend
-from emd.compiler.runtime.sequences import allocate_sequence, pop_all, popped_list
+from emd.compiler.runtime.sequences import allocate_sequence, pop_all, popped_list, popped_view
+from emd.compiler.runtime.shuffles import in_turn, line_up, may_reorder, settle, shuffled
 from emd.compiler.runtime.stacks import push, stacks
 from emd.compiler.runtime.values import (
     A_PATCHSET,
@@ -55,9 +59,17 @@ from emd.compiler.runtime.values import (
     is_kind_of,
 )
 from emd.compiler.runtime.world import world
-from emd.compiler.translator.intrinsics import is_known, member_like, sample_of, tagged_like
+from emd.compiler.translator.intrinsics import (
+    floor,
+    is_known,
+    kept,
+    member_like,
+    sample_of,
+    sifted,
+    tagged_like,
+)
 from emd.compiler.translator.layout import Array
-from emd.compiler.translator.markers import NAME, Failure, routine
+from emd.compiler.translator.markers import NAME, Failure, inlinable, routine
 
 
 @reporter("<breeds>")
@@ -93,24 +105,29 @@ def myself(self: Agent, scope: Here) -> Agent:
     return asker
 
 
-def _is_lone(target: Agent | Agentset, code: Commands | Expression) -> bool:
+def _is_lone(target: Crowd, code: Commands | Expression) -> bool:
     """Does this one agent get a copy of the code that runs without a shuffle?"""
-    is_agent = isinstance(target, Agent)
+    is_agent = not is_known(target) and isinstance(target, Agent)
     return (code.is_small or is_known(is_agent)) and is_agent
 
 
 @command("ask", block_runners=0, writes=False)
-def ask(self: Anyone, target: Agent | Agentset, body: Commands) -> None:
+def ask(self: Anyone, target: Crowd, body: Commands) -> None:
     if _is_lone(target, body):
         body(alive(cast(Agent, target)))
         return
-    if not isinstance(self, Observer):
+    if not (is_known(target) or isinstance(self, Observer)):
         _refuse_everyone(target)
-    for agent in shuffled(target, False):
+    is_free = (
+        body.is_order_free
+        and (not body.sets_patches or isinstance(kind_of(target), Patchset))
+        and may_reorder()
+    )
+    for agent in in_turn(target, False, is_free):
         body(agent)
 
 
-@routine
+@inlinable
 def _refuse_everyone(target: Value) -> None:
     if target is world.breeds[0]:
         raise Failure("Only the observer can ASK the set of all turtles.")
@@ -119,14 +136,57 @@ def _refuse_everyone(target: Value) -> None:
 
 
 @reporter("of", infix=11, block_runners=0)
-def of(block: Expression, target: Agent | Agentset) -> Value:
+def of(block: Expression, target: Crowd) -> Value:
+    return _values_of(block, target, False, False)
+
+
+@reporter("of to add", block_runners=0)
+def of_to_add(block: Expression, target: Crowd) -> Value:
+    return _values_of(block, target, True, True)
+
+
+@reporter("of to rank", block_runners=0)
+def of_to_rank(block: Expression, target: Crowd) -> Value:
+    return _values_of(block, target, True, False)
+
+
+def _values_of(block: Expression, target: Crowd, is_summarised: bool, is_added: bool) -> Value:
     if _is_lone(target, block):
         return block(alive(cast(Agent, target)))
-    base = stacks.pile
-    for agent in shuffled(target, True):
+    base, is_set = stacks.pile, is_known(target) or isinstance(target, Agentset)
+    is_free = (
+        is_summarised
+        and block.is_order_free
+        and is_set
+        and (is_known(target) or has_no_dead(target))
+        and may_reorder()
+    )
+    for agent in in_turn(target, True, is_free):
         push(block(agent))
+    if is_free:
+        return _to_summarise(base, is_added)
     values = popped_list(base)
-    return values if block.is_small or isinstance(target, Agentset) else values.items[0]
+    return values if block.is_small or is_set else values.items[0]
+
+
+@routine
+def _to_summarise(base: Array[Value], is_added: bool) -> List:
+    """Take the values on the pile as a list, which holds until the next push. They are shuffled
+    only if their order could show: whole numbers add up exactly, and 0 ties with -0."""
+    end, others, inexact = stacks.pile, 0, 0
+    for index in range(end - base):
+        number = cast(float, base[index])
+        others += int(number != number)
+        if is_added:
+            inexact += int((floor(number) != number) | (abs(number) > 2**53 / (end - base)))
+        else:
+            inexact += int(bits(number) == bits(-0.0))
+    if others or inexact:
+        for index in range(end - base):
+            settle(base + index, end, False)
+    else:
+        skip_shuffle(end - base)
+    return popped_list(base) if others else popped_view(base)
 
 
 def _visited(agents: Agents, block: Test | Expression) -> Agents:
@@ -136,9 +196,12 @@ def _visited(agents: Agents, block: Test | Expression) -> Agents:
 @reporter("with", infix=13, block_runners=0)
 @reporter("other with", block_runners=0)
 def with_test(agents: Agents, test: Test) -> Iterator[Agent]:
+    return kept(_tested(agents, test))
+
+
+def _tested(agents: Agents, test: Test) -> Iterator[tuple[Agent, bool]]:
     for agent in _visited(agents, test):
-        if test(agent):
-            yield agent
+        yield agent, test(agent)
 
 
 @reporter("other")
@@ -163,8 +226,8 @@ def count(agents: Agents) -> float:
     if not is_known(agents):
         return count_of(cast(Agentset, agents))
     total = 0
-    for _ in agents:
-        total += 1
+    for _, passes in sifted(agents):
+        total += int(passes)
     return total
 
 
@@ -193,7 +256,11 @@ def all_pass(agents: Agents, test: Test) -> bool:
 
 
 @reporter("one-of")
-def one_of(source: List | Agentset) -> Value:
+def one_of(source: Choices) -> Value:
+    if is_known(source):
+        first = line_up(source)
+        length, stacks.shuffles = stacks.shuffles - first, first
+        return member_like(source.kind, first[draw_index(length)]) if length else NOBODY
     if isinstance(source, List):
         return source.items[draw_index(last_index(source, True) + 1)]
     members = living(source)
@@ -273,7 +340,7 @@ def push_best(agents: Agents, score: Expression, sign: float) -> Array[Value]:
 def _pick(agents: Agents, base: Array[Value]) -> Agent | Nobody:
     """A lone winner takes a draw too."""
     winners, stacks.pile = stacks.pile - base, base
-    return member_like(agents, base[draw_index(winners)]) if winners else NOBODY
+    return member_like(kind_of(agents), base[draw_index(winners)]) if winners else NOBODY
 
 
 @reporter("max-one-of", block_runners=0)

@@ -6,7 +6,7 @@ from emd.compiler.primitives.registry import reporter
 from emd.compiler.runtime import strictmath
 from emd.compiler.runtime.topology import TO_DEGREES, TO_RADIANS, modulo, normal_heading
 from emd.compiler.translator.intrinsics import ceil, floor, fmod, is_known, sqrt
-from emd.compiler.translator.markers import Failure, routine, routine_with
+from emd.compiler.translator.markers import Failure, inlinable, routine, routine_with
 
 LARGEST_WHOLE = 2.0**53
 
@@ -190,7 +190,7 @@ def arctangent(x: float, y: float) -> float:
 
 
 @reporter("subtract-headings")
-@routine
+@inlinable
 def subtract_headings(first: float, second: float) -> float:
     turn = normal_heading(first) - normal_heading(second)
     if -180 < turn <= 180:

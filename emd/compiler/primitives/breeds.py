@@ -83,8 +83,12 @@ def link_shapes() -> List:
 
 
 def _shape_named(name: String, breed: Breed) -> String | Nobody:
-    for shape in world.shapes if isinstance(breed, Turtleset) else world.link_shapes:
-        if shape is name or spell_alike(cast(String, shape), name):
+    known = world.shapes if isinstance(breed, Turtleset) else world.link_shapes
+    for shape in known:
+        if shape is name:
+            return name
+    for shape in known:
+        if spell_alike(cast(String, shape), name):
             return cast(String, shape)
     return NOBODY
 
@@ -95,8 +99,13 @@ def own_shape(self: Mortal) -> String:
 
 
 @setter("shape")
-@routine
 def set_shape(self: Mortal, value: Value) -> None:
+    if value is not own_shape(self):
+        _change_shape(self, value)
+
+
+@routine
+def _change_shape(self: Mortal, value: Value) -> None:
     if not isinstance(value, String):
         refuse_value(self, "SHAPE", "string", value)
     shape = _shape_named(cast(String, value), self.breed)

@@ -17,20 +17,26 @@ from emd.compiler.runtime.world import (
     patch_variable,
     set_patch_variable,
 )
-from emd.compiler.translator.markers import Failure, routine
+from emd.compiler.translator.intrinsics import pick, rarely
+from emd.compiler.translator.markers import Failure, inlinable, routine
 
 
 @reporter("wrap-color")
-@routine
+@inlinable
 def wrap_color(color: float) -> float:
     rest = modulo(color, 140)
     wrapped = rest + 140 if rest < 0 else rest
     return wrapped if wrapped < 140 else 139.9999999999999
 
 
+@routine
+def _wrapped_apart(color: float) -> float:
+    return wrap_color(color)
+
+
 def _as_color(agent: Agent, name: str, value: Value) -> float | List:
     if isinstance(value, float):
-        return float(value) if 0 <= value < 140 else wrap_color(value)
+        return _wrapped_apart(value) if rarely(not 0 <= value < 140) else float(value)
     if not isinstance(value, List):
         refuse_value(agent, name, "number", value)
     return _checked_rgb(cast(List, value))
@@ -86,7 +92,7 @@ def is_shade_of(first: float, second: float) -> bool:
 
 
 @reporter("scale-color")
-@routine
+@inlinable
 def scale_color(color: float, value: float, dark: float, light: float) -> float:
     return _darkest_shade(color) + max(min(valid(_share(value, dark, light)) * 10, 9.9999), 0.0)
 
@@ -94,9 +100,7 @@ def scale_color(color: float, value: float, dark: float, light: float) -> float:
 def _share(value: float, dark: float, light: float) -> float:
     if dark > light:
         return (dark - max(min(value, dark), light)) / (dark - light)
-    if value > light:
-        return 1.0
-    return 0.0 if value <= dark else (value - dark) / (light - dark)
+    return pick(value > light, 1.0, pick(value <= dark, 0.0, (value - dark) / (light - dark)))
 
 
 @reporter("rgb")

@@ -1,6 +1,6 @@
 """Arranging turtles by their links."""
 
-from typing import cast
+from typing import Annotated, cast
 
 from emd.compiler.primitives.registry import command
 from emd.compiler.runtime import strictmath
@@ -11,14 +11,13 @@ from emd.compiler.runtime.agentsets import (
     mark_all,
     membership,
     new_mark,
-    shuffled,
-    shuffled_list,
 )
 from emd.compiler.runtime.generator import draw_fraction
 from emd.compiler.runtime.heap import allocate
 from emd.compiler.runtime.limits import spend
 from emd.compiler.runtime.links import links_of, other_end
 from emd.compiler.runtime.sequences import popped_list
+from emd.compiler.runtime.shuffles import shuffled, shuffled_list
 from emd.compiler.runtime.stacks import push, stacks
 from emd.compiler.runtime.ties import turn_to
 from emd.compiler.runtime.topology import TO_RADIANS, patch_toward
@@ -88,6 +87,8 @@ class _Springs(Struct):
     y: Array[float]
     push_x: Array[float]
     push_y: Array[float]
+    force_x: Annotated[Array[float], "forces across"]
+    force_y: Annotated[Array[float], "forces along"]
 
 
 def _position_in(springs: _Springs, turtle: Turtle) -> int:
@@ -114,6 +115,7 @@ def _new_springs(nodes: List, edges: Linkset) -> _Springs:
         new_floats(count + 1),
     )
     springs.push_x, springs.push_y = new_floats(count + 1), new_floats(count + 1)
+    springs.force_x, springs.force_y = new_floats(count), new_floats(count)
     for index in range(count):
         turtle = cast(Turtle, nodes.items[index])
         turtle.mark, springs.x[index], springs.y[index] = new_mark(), turtle.x, turtle.y
@@ -135,16 +137,29 @@ def _pull(springs: _Springs, link: Link, stiffness: float, length: float) -> Non
         _exert(springs, first, second, force * dx / distance, force * dy / distance)
 
 
-def _repel(springs: _Springs, first: int, second: int, repulsion: float) -> None:
-    dx, dy = springs.x[second] - springs.x[first], springs.y[second] - springs.y[first]
-    damping = _damping(springs, first, second)
-    if dx == 0 and dy == 0:
-        angle, push = 360 * draw_fraction() * TO_RADIANS, -(repulsion / damping)
-        _exert(springs, first, second, push * strictmath.sin(angle), push * strictmath.cos(angle))
-    else:
+def _repel(springs: _Springs, first: int, repulsion: float) -> None:
+    """From all later nodes. The forces are found apart from their sums, so vectors can do it."""
+    x, y, across, along = springs.x, springs.y, springs.force_x, springs.force_y
+    count, overlaps = springs.count, 0
+    for second in range(first + 1, count):
+        dx, dy = x[second] - x[first], y[second] - y[first]
         distance = sqrt(dx * dx + dy * dy)
-        force = repulsion / (distance * distance) / damping
-        _exert(springs, first, second, -(force * dx / distance), -(force * dy / distance))
+        force = repulsion / (distance * distance) / _damping(springs, first, second)
+        across[second], along[second] = -(force * dx / distance), -(force * dy / distance)
+        overlaps += int((dx == 0) & (dy == 0))
+    for second in range(first + 1, count if overlaps else 0):
+        if x[second] == x[first] and y[second] == y[first]:
+            angle = 360 * draw_fraction() * TO_RADIANS
+            push = -(repulsion / _damping(springs, first, second))
+            across[second] = push * strictmath.sin(angle)
+            along[second] = push * strictmath.cos(angle)
+    total_x, total_y = springs.push_x[first], springs.push_y[first]
+    for second in range(first + 1, count):
+        total_x += across[second]
+        total_y += along[second]
+        springs.push_x[second] -= across[second]
+        springs.push_y[second] -= along[second]
+    springs.push_x[first], springs.push_y[first] = total_x, total_y
 
 
 @command("layout-spring")
@@ -159,8 +174,7 @@ def layout_spring(
         _pull(springs, cast(Link, link), stiffness, length)
     for first in range(nodes.length):
         spend(nodes.length - first)
-        for second in range(first + 1, nodes.length):
-            _repel(springs, first, second, repulsion)
+        _repel(springs, first, repulsion)
     if nodes.length > 1:
         for pushes in (springs.push_x, springs.push_y):
             pushes[0] += draw_fraction() * (size / 1e10) - size / 1e10 / 2

@@ -15,7 +15,7 @@ from emd.compiler.primitives.registry import (
 )
 from emd.compiler.primitives.turtles import greet
 from emd.compiler.primitives.variables import as_number, check_owner, refuse_value
-from emd.compiler.runtime.agentsets import is_of_breed, popped_set, shuffled
+from emd.compiler.runtime.agentsets import is_of_breed, popped_set
 from emd.compiler.runtime.breeds import turtle_numbered
 from emd.compiler.runtime.equality import equal
 from emd.compiler.runtime.generator import draw_index
@@ -38,6 +38,7 @@ from emd.compiler.runtime.links import (
     set_tie,
 )
 from emd.compiler.runtime.sequences import allocate_sequence
+from emd.compiler.runtime.shuffles import shuffled
 from emd.compiler.runtime.stacks import push, stacks
 from emd.compiler.runtime.topology import distance_to, heading_to
 from emd.compiler.runtime.values import (

@@ -17,9 +17,9 @@ from emd.compiler.runtime.ties import turn_to
 from emd.compiler.runtime.topology import (
     INFINITESIMAL,
     bearing,
-    direction,
     heading_to,
     inside,
+    own_direction,
 )
 from emd.compiler.runtime.turtles import jump, move
 from emd.compiler.runtime.values import Agent, Link, Located, Patch, Turtle, Value
@@ -29,10 +29,17 @@ from emd.compiler.translator.markers import Failure, routine
 
 
 @command("forward", "fd")
-@routine
 def forward(self: Turtle, distance: float) -> None:
+    if INFINITESIMAL < abs(distance) <= 1:
+        jump(self, distance)
+    else:
+        _walk(self, distance)
+
+
+@routine
+def _walk(self: Turtle, distance: float) -> None:
     """A step at a time, as far as the edge allows. Each step rounds, so this is no `jump`."""
-    dx, dy = direction(self.heading)
+    dx, dy = own_direction(self)
     x, y = self.x, self.y
     # The way matters only to ties, or if it can come back to its own patch, as the last to arrive.
     way_matters = world.ties != 0 or abs(distance) + 2 >= min(world.width, world.height)
@@ -82,12 +89,12 @@ def set_heading(self: Turtle, value: Value) -> None:
 
 @reporter("dx")
 def step_x(self: Turtle) -> float:
-    return direction(self.heading)[0]
+    return own_direction(self)[0]
 
 
 @reporter("dy")
 def step_y(self: Turtle) -> float:
-    return direction(self.heading)[1]
+    return own_direction(self)[1]
 
 
 @reporter("xcor")

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 @host
 def _emit(machine: Machine, layout: str, agent: Any, value: Any) -> None:
-    sys.stderr.write(machine.format(layout, agent, value))
+    if not machine.is_repeating:
+        sys.stderr.write(machine.format(layout, agent, value))
 
 
 @host

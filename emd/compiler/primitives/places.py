@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from emd.compiler.primitives.arithmetic import valid
-from emd.compiler.primitives.registry import Expression, Fixed, reporter
+from emd.compiler.primitives.registry import Agents, Expression, Fixed, Places, reporter
 from emd.compiler.runtime.agentsets import (
     alive,
     is_member,
@@ -15,13 +15,14 @@ from emd.compiler.runtime.agentsets import (
 )
 from emd.compiler.runtime.limits import spend
 from emd.compiler.runtime.neighborhoods import neighbors_of, push_around, push_unmarked
-from emd.compiler.runtime.stacks import push, stacks
+from emd.compiler.runtime.stacks import push, push_if, stacks
 from emd.compiler.runtime.topology import (
     bearing,
     distance_to,
     heading_to,
     offset_to,
     patch_at,
+    patch_before,
     patch_beside,
     patch_toward,
 )
@@ -45,7 +46,7 @@ from emd.compiler.runtime.values import (
     Value,
 )
 from emd.compiler.runtime.world import patch_in, patch_of, position_of, world
-from emd.compiler.translator.intrinsics import ceil, sample_of, sqrt
+from emd.compiler.translator.intrinsics import ceil, is_known, sample_of, sqrt
 from emd.compiler.translator.layout import Array
 from emd.compiler.translator.markers import NAME, Failure, routine
 
@@ -67,7 +68,7 @@ def patch_here(self: Turtle) -> Patch:
 
 @reporter("patch-ahead")
 def patch_ahead(self: Turtle, distance: float) -> Patch | Nobody:
-    return patch_toward(self, self.heading, distance)
+    return patch_before(self, distance)
 
 
 @reporter("patch-left-and-ahead")
@@ -91,17 +92,17 @@ def can_move(self: Turtle, distance: float) -> bool:
 
 
 @reporter("neighbors")
-def neighbors(self: Located) -> Patchset:
+def neighbors(self: Located) -> Iterator[Patch]:
     return neighbors_of(self, 8)
 
 
 @reporter("neighbors4")
-def neighbors4(self: Located) -> Patchset:
+def neighbors4(self: Located) -> Iterator[Patch]:
     return neighbors_of(self, 4)
 
 
 @reporter("sum of neighbors", block_runners=0)
-def sum_of_neighbors(variable: Expression, around: Patchset) -> float:
+def sum_of_neighbors(variable: Expression, around: Agents) -> float:
     total = 0.0
     for neighbor in around:
         value = variable(neighbor)
@@ -145,11 +146,19 @@ def turtles_at(self: Located, breed: Fixed, dx: float, dy: float) -> Iterator[Tu
 
 
 @reporter("<breeds>-on")
-def turtles_upon(breed: Fixed, target: Located | LocatedSet) -> Iterator[Turtle]:
+def turtles_upon(breed: Fixed, target: Places) -> Iterator[Turtle]:
     """A turtle comes once for each of the targets that shares its patch."""
-    for agent in _as_set(target):
+    for agent in target if is_known(target) else _each(target):
         for turtle in turtles_here(cast(Located, agent), breed):
             yield turtle
+
+
+def _each(target: Located | LocatedSet) -> Iterator[Agent]:
+    if is_known(isinstance(target, Agentset)) and not isinstance(target, Agentset):
+        yield alive(target)
+    else:
+        for agent in _as_set(target):
+            yield agent
 
 
 def _as_set(target: Located | LocatedSet) -> Agentset:
@@ -240,7 +249,7 @@ def _push_square(
     if radius < 0:
         raise Failure(f"{NAME} cannot take a negative radius.")
     base = stacks.pile
-    push_around(center, radius)
+    push_around(center, radius, isinstance(agents, Patchset))
     return base, stacks.pile
 
 
@@ -276,8 +285,7 @@ def _within(center: Located, agents: Agentset, radius: float, is_near: Any) -> A
     base, found = _push_square(center, agents, radius)
     x, y = position_of(center)
     for agent in _members_on(agents, base):
-        if is_near(agent, center, x, y, radius):
-            push(agent)
+        push_if(agent, is_near(agent, center, x, y, radius))
     return _popped_above(agents, base, found)
 
 

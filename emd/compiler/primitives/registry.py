@@ -26,6 +26,7 @@ class Form(Enum):
     VALUE = auto()
     WHOLE = auto()
     AGENTS = auto()
+    CROWD = auto()
     DEFERRED = auto()
     BLOCK = auto()
     TEST = auto()
@@ -47,6 +48,8 @@ class Code(Protocol):
     is_small: bool  # it may be called twice
     is_empty: bool
     may_disturb: bool  # it may make or kill agents
+    is_order_free: bool  # see frontend/independence.py
+    sets_patches: bool  # then it is order-free only if patches run it
     name: str  # of a Variable
     input_count: int  # of an anonymous procedure
 
@@ -72,6 +75,10 @@ class Scope(Protocol):
 
 # An agentset that may never be built: it can be iterated once, in its own order.
 Agents: TypeAlias = Annotated[Iterable[Agent], Form.AGENTS, types.AGENTSET]
+Places: TypeAlias = Annotated[Any, Form.AGENTS, types.LOCATED | types.sets_of(types.LOCATED)]
+# The same, for a primitive that takes all the agents before it does anything else.
+Crowd: TypeAlias = Annotated[Any, Form.CROWD, types.AGENT | types.AGENTSET]
+Choices: TypeAlias = Annotated[Any, Form.CROWD, types.LIST | types.AGENTSET]
 Condition: TypeAlias = Annotated[Code, Form.DEFERRED, types.BOOLEAN]  # evaluated when it is called
 LaterCondition: TypeAlias = Annotated[Code, Form.BLOCK, types.BOOLEAN]  # the same, in brackets
 Expression: TypeAlias = Annotated[Code, Form.BLOCK, types.ANYTHING]  # block() or block(agent)

@@ -4,17 +4,12 @@ from typing import Any, cast
 
 from emd.compiler.primitives.agentsets import check_count
 from emd.compiler.primitives.registry import Expression, Here, reporter
-from emd.compiler.runtime.agentsets import (
-    count_of,
-    living,
-    refuse_disturbance,
-    shuffled,
-    shuffled_list,
-)
+from emd.compiler.runtime.agentsets import count_of, living, refuse_disturbance
 from emd.compiler.runtime.closures import require_inputs
 from emd.compiler.runtime.equality import are_comparable
 from emd.compiler.runtime.generator import draw_index
 from emd.compiler.runtime.sequences import copy_of, new_list, popped_list
+from emd.compiler.runtime.shuffles import shuffled, shuffled_list
 from emd.compiler.runtime.sorting import (
     BY_KEY,
     BY_KEY_FALLING,

@@ -8,9 +8,10 @@ from emd.compiler import types
 from emd.compiler.primitives.arithmetic import whole
 from emd.compiler.primitives.colors import wrap_color
 from emd.compiler.primitives.registry import Fixed, OptionalCommands, command, reporter
-from emd.compiler.runtime.agentsets import is_of_breed, popped_set, shuffled
+from emd.compiler.runtime.agentsets import is_of_breed, popped_set
 from emd.compiler.runtime.breeds import turtle_numbered
 from emd.compiler.runtime.generator import draw_index
+from emd.compiler.runtime.shuffles import shuffled
 from emd.compiler.runtime.stacks import push, stacks
 from emd.compiler.runtime.turtles import create, hatch
 from emd.compiler.runtime.values import (

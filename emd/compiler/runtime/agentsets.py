@@ -1,24 +1,19 @@
-"""Building, counting and shuffling agentsets."""
+"""Building and counting agentsets."""
 
 from collections.abc import Iterable, Iterator
-from typing import cast
+from typing import Any, cast
 
-from emd.compiler.runtime.generator import draw_index
-from emd.compiler.runtime.heap import out_of_memory
 from emd.compiler.runtime.limits import spend
-from emd.compiler.runtime.sequences import pop_all, popped_list
-from emd.compiler.runtime.stacks import push, stacks
+from emd.compiler.runtime.sequences import pop_all
+from emd.compiler.runtime.stacks import push_if, stacks
 from emd.compiler.runtime.values import (
     BREED,
     FIXED,
-    NOBODY,
     Agent,
     Agentset,
     Breed,
-    List,
     Mortal,
     Mortals,
-    Nobody,
     Value,
     index_of,
     is_dead,
@@ -26,15 +21,25 @@ from emd.compiler.runtime.values import (
     tidy,
 )
 from emd.compiler.runtime.world import world
-from emd.compiler.translator.intrinsics import copy_words, member_like, tagged_like, words
-from emd.compiler.translator.layout import Array, Struct
-from emd.compiler.translator.markers import NAME, Failure, Fatal, routine, routine_with
+from emd.compiler.translator.intrinsics import (
+    is_known,
+    member_like,
+    sifted,
+    tagged_like,
+)
+from emd.compiler.translator.layout import Array
+from emd.compiler.translator.markers import NAME, Failure, Fatal, inlinable, routine, routine_with
 
 
 def alive(agent: Agent) -> Agent:
     if is_dead(agent):
         raise Failure(f"That {cast(Mortal, agent).breed:singular} is dead.")
     return agent
+
+
+def kind_of(agents: Any) -> Any:
+    """An agent or agentset itself, or for a stream a set with the tag that it would have."""
+    return agents.kind if is_known(agents) else agents
 
 
 def popped_set(kind: Agentset, base: Array[Value]) -> Agentset:
@@ -44,8 +49,8 @@ def popped_set(kind: Agentset, base: Array[Value]) -> Agentset:
 
 def collect(kind: Agentset, agents: Iterable[Agent]) -> Agentset:
     base, deaths = stacks.pile, world.deaths
-    for agent in agents:
-        push(agent)
+    for agent, passes in sifted(agents):
+        push_if(agent, passes)
     result = popped_set(kind, base)
     result.all_alive_at = deaths
     return result
@@ -55,12 +60,17 @@ def count_of(agents: Agentset) -> int:
     return _count_living(agents) if isinstance(agents, Mortals) else agents.length
 
 
-@routine
+@inlinable
 def _count_living(agents: Mortals) -> int:
     if agents.role == BREED:
         return cast(Breed, agents).count
     if agents.all_alive_at == world.deaths:
         return agents.length
+    return _recount(agents)
+
+
+@routine
+def _recount(agents: Mortals) -> int:
     count = 0
     for _ in agents:
         count += 1
@@ -72,8 +82,12 @@ def _count_living(agents: Mortals) -> int:
 @routine
 def living(agents: Agentset) -> Agentset:
     """The same set, with nothing among its items but its members."""
+    return agents if has_no_dead(agents) else collect(agents, agents)
+
+
+def has_no_dead(agents: Agentset) -> bool:
     tidy(agents)
-    return agents if count_of(agents) == agents.length else collect(agents, agents)
+    return count_of(agents) == agents.length
 
 
 def new_mark() -> int:
@@ -152,81 +166,3 @@ def _first_living(agents: Agentset, index: int) -> int:
     while index < agents.length and is_dead(member_like(agents, agents.items[index])):
         index += 1
     return index
-
-
-class Shuffle(Struct):
-    """Lies on the stack of shuffles, below its agents."""
-
-    upcoming: Agent | Nobody
-    waiting: Array[Value]
-    end: Array[Value]
-    skips_dead: int
-    is_for_reporter: int
-
-
-@routine
-def _start_shuffle(target: Agent | Agentset, is_for_reporter: bool) -> Shuffle:
-    shuffle, agents = cast(Shuffle, stacks.shuffles), stacks.shuffles + words(Shuffle)
-    count = 0
-    if isinstance(target, Agentset):
-        tidy(target)
-        count = target.length
-    spend(count)
-    if stacks.shuffles_end - agents < count:
-        out_of_memory()
-    shuffle.waiting, shuffle.is_for_reporter = agents, int(is_for_reporter)
-    stacks.shuffles = shuffle.end = agents + count
-    if isinstance(target, Agentset):
-        copy_words(agents, target.items, count)
-        shuffle.skips_dead = int(isinstance(target, Mortals) and target.role == FIXED)
-        shuffle.upcoming = _draw(shuffle)
-    else:
-        shuffle.upcoming = alive(target)
-    return shuffle
-
-
-def _draw(shuffle: Shuffle) -> Agent | Nobody:
-    """The last one left takes no draw. A breed's dead are passed over only at their turn."""
-    while shuffle.waiting < shuffle.end:
-        waiting = shuffle.waiting
-        left = shuffle.end - waiting
-        index = draw_index(left) if left > 1 else 0
-        agent = cast(Agent, waiting[index])
-        waiting[index] = waiting[0]
-        shuffle.waiting = waiting + 1
-        if not (shuffle.skips_dead and is_dead(agent)):
-            return agent
-    return NOBODY
-
-
-@routine
-def _take_turn(shuffle: Shuffle) -> Agent | Nobody:
-    """NetLogo draws each agent's successor before that agent runs, which orders the draws."""
-    while True:
-        agent = shuffle.upcoming
-        shuffle.upcoming = _draw(shuffle)
-        if not is_dead(agent):
-            return agent
-        if shuffle.is_for_reporter:
-            refuse_disturbance()
-
-
-def shuffled(target: Agent | Agentset, is_for_reporter: bool) -> Iterator[Agent]:
-    """Commands pass over one that has died meanwhile, but NetLogo would run a reporter on it."""
-    shuffle = _start_shuffle(target, is_for_reporter)
-    try:
-        while True:
-            agent = _take_turn(shuffle)
-            if agent is NOBODY:
-                break
-            yield member_like(target, agent)
-    finally:
-        stacks.shuffles = cast(Array[Value], shuffle)
-
-
-@routine
-def shuffled_list(agents: Agentset) -> List:
-    base = stacks.pile
-    for agent in shuffled(agents, False):
-        push(agent)
-    return popped_list(base)

@@ -5,7 +5,9 @@ from typing import cast
 from emd.compiler.runtime.agentsets import count_of, is_marked, mark_all
 from emd.compiler.runtime.limits import descend
 from emd.compiler.runtime.values import (
+    BREED,
     Agentset,
+    Breed,
     Closure,
     Container,
     Growable,
@@ -21,8 +23,8 @@ from emd.compiler.runtime.values import (
     index_of,
     is_dead,
 )
-from emd.compiler.translator.intrinsics import call_address, current_site, is_known
-from emd.compiler.translator.markers import NAME, Fatal, routine
+from emd.compiler.translator.intrinsics import call_address, current_site
+from emd.compiler.translator.markers import NAME, Fatal, inlinable, routine
 
 
 def is_nobody(value: Value) -> bool:
@@ -42,11 +44,17 @@ def equal(left: Value, right: Value) -> bool:
         return False
     if isinstance(left, Mortal) and isinstance(right, Mortal):
         return left.who & right.who < 0  # all the dead are equal
-    if is_known(isinstance(right, String)) and isinstance(right, String):
-        return (
-            isinstance(left, String) and _end_alike(left, right) and _equal_otherwise(left, right)
-        )
-    return _equal_otherwise(left, right)
+    return _may_be_equal(left, right) and _equal_otherwise(left, right)
+
+
+@inlinable
+def _may_be_equal(left: Value, right: Value) -> bool:
+    """Most unequal strings and agentsets fail this quick test."""
+    if isinstance(right, String):
+        return isinstance(left, String) and _end_alike(left, right)
+    if isinstance(right, Agentset):
+        return isinstance(left, Agentset) and count_of(left) == count_of(right)
+    return True
 
 
 def spell_alike(first: String, second: String) -> bool:
@@ -64,7 +72,6 @@ def _lowered(unit: float) -> float:
 
 
 def _end_alike(left: String, right: String) -> bool:
-    """Most unequal strings fail this quick test."""
     last = left.length - 1
     return left.length == right.length and (last < 0 or left.items[last] is right.items[last])
 
@@ -95,6 +102,8 @@ def _equal_otherwise(left: Value, right: Value) -> bool:
 
 
 def _same_agents(left: Agentset, right: Agentset) -> bool:
+    if left.role == right.role == BREED and cast(Breed, left).number * cast(Breed, right).number:
+        return count_of(left) == count_of(right) == 0
     mark = mark_all(left)
     for agent in right:
         if not is_marked(agent, mark):

@@ -10,6 +10,7 @@ from emd.compiler.runtime.generator import generators, new_generator, reseed
 from emd.compiler.runtime.heap import allocate, empty_heap, heap
 from emd.compiler.runtime.limits import STACK_BYTES, limits, spend
 from emd.compiler.runtime.links import forget_links
+from emd.compiler.runtime.neighborhoods import make_stencils
 from emd.compiler.runtime.plots import make_plots
 from emd.compiler.runtime.sequences import allocate_sequence
 from emd.compiler.runtime.stacks import stacks
@@ -156,19 +157,21 @@ def make_patches(min_x: int, max_x: int, min_y: int, max_y: int) -> None:
     world.patches.role = ALL_PATCHES
     world.min_x, world.max_x, world.min_y, world.max_y = min_x, max_x, min_y, max_y
     world.width, world.height = width, height
-    connect_patches()
+    world.left, world.right = min_x - 0.5, max_x + 0.5
+    world.bottom, world.top = min_y - 0.5, max_y + 0.5
     for row in range(height):
         for column in range(width):
             index = row * width + column
             world.columns[PXCOR][index], world.columns[PYCOR][index] = min_x + column, max_y - row
             world.patches.items[index] = patch_numbered(index)
+    connect_patches()
     clear_patches()
 
 
 @routine
 def connect_patches() -> None:
     """After a change of the world's size or wrapping."""
-    world.neighbor_sets = new_array(2 * world.patch_room)
+    make_stencils()
     world.span_x = float(world.width) if world.wraps_x else math.inf
     world.span_y = float(world.height) if world.wraps_y else math.inf
 

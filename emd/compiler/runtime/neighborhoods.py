@@ -1,22 +1,16 @@
 """The patches around a place, in exactly NetLogo's order, which decides later shuffles."""
 
 from collections.abc import Iterator
-from typing import cast
+from typing import Annotated, cast
 
-from emd.compiler.runtime.agentsets import is_marked, new_mark, popped_set, set_mark
+from emd.compiler.runtime.agentsets import is_marked, new_mark, set_mark
 from emd.compiler.runtime.limits import spend
-from emd.compiler.runtime.stacks import push, stacks
+from emd.compiler.runtime.stacks import push, push_if, stacks
 from emd.compiler.runtime.topology import patch_beside
-from emd.compiler.runtime.values import (
-    A_PATCHSET,
-    Located,
-    Patch,
-    Patchset,
-    address_of,
-    index_of,
-)
-from emd.compiler.runtime.world import patch_numbered, patch_of, position_of, world
-from emd.compiler.translator.intrinsics import floor, java_int, tagged_like
+from emd.compiler.runtime.values import NOBODY, Located, Patch, Value, index_of
+from emd.compiler.runtime.world import new_array, patch_numbered, patch_of, position_of, world
+from emd.compiler.translator.intrinsics import floor, java_int, pick, words
+from emd.compiler.translator.layout import WORD, Array, Struct
 from emd.compiler.translator.markers import routine
 
 _NEIGHBORS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, -1), (-1, 1))
@@ -29,6 +23,73 @@ _SECOND_RING = (
 # fmt: on
 
 
+class Stencil(Struct):
+    """What to add to a patch's index to reach those around it, starting with itself.
+
+    Patches share one if they lie equally far from each edge, counting up to 2. In a tiny world a
+    patch is no neighbour twice, nor its own. The first stencil is empty, for patches of no world.
+    """
+
+    with_4: int  # how many of `near` reach up to the last of `neighbors4`
+    with_8: int
+    with_24: int
+    near: Annotated[Array[int], 9, "stencils"]
+    wide: Annotated[Array[int], 25, "stencils"]
+
+
+@routine
+def make_stencils() -> None:
+    world.stencils = new_array((1 + 3**4) * words(Stencil))
+    world.stencil_numbers = new_array(world.patch_room // WORD)
+    for row in range(world.height):
+        for column in range(world.width):
+            patch = patch_numbered(row * world.width + column)
+            number = 9 * _nearness(row, world.height) + _nearness(column, world.width) + 1
+            world.stencil_numbers[index_of(patch)] = number
+            if not _stencil_of(patch).with_24:
+                _fill_stencil(patch)
+
+
+def _nearness(position: int, size: int) -> int:
+    return 3 * min(position, 2) + min(size - 1 - position, 2)
+
+
+def _stencil_of(patch: Patch) -> Stencil:
+    return cast(Stencil, world.stencils + words(Stencil) * world.stencil_numbers[index_of(patch)])
+
+
+@routine
+def _fill_stencil(patch: Patch) -> None:
+    """NetLogo lists the second ring in one way if it is whole, and in another if not."""
+    stencil, base, mark = _stencil_of(patch), stacks.pile, new_mark()
+    push_unmarked(patch, 0, 0, mark)
+    _push_each(patch, _NEIGHBORS[:4], mark)
+    stencil.with_4 = stacks.pile - base
+    _push_each(patch, _NEIGHBORS[4:], mark)
+    stencil.with_8 = _note_offsets(stencil.near, base)
+    if _has_two_clear_rings(patch):
+        _push_each(patch, _SECOND_RING, mark)
+    else:
+        stacks.pile, later_mark = base, new_mark()
+        push_unmarked(patch, 0, 0, later_mark)
+        for place in range(stencil.with_8):
+            center = patch_numbered(index_of(patch) + stencil.near[place])
+            _push_each(center, _CLOCKWISE, later_mark)
+    stencil.with_24 = _note_offsets(stencil.wide, base)
+    stacks.pile = base
+
+
+def _note_offsets(offsets: Array[int], base: Array[Value]) -> int:
+    for place in range(stacks.pile - base):
+        offsets[place] = index_of(cast(Patch, base[place])) - index_of(cast(Patch, base[0]))
+    return stacks.pile - base
+
+
+def _push_each(center: Patch, steps: tuple[tuple[int, int], ...], mark: int) -> None:
+    for dx, dy in steps:
+        push_unmarked(center, dx, dy, mark)
+
+
 @routine
 def push_unmarked(agent: Located, dx: float, dy: float, mark: int) -> None:
     """Push and mark the patch at an offset, if there is one without the mark."""
@@ -38,62 +99,40 @@ def push_unmarked(agent: Located, dx: float, dy: float, mark: int) -> None:
         push(patch)
 
 
-def neighbors_of(agent: Located, count: int) -> Patchset:
-    """The count is 8 or 4. In a tiny world a patch is no neighbour twice, nor its own."""
-    place = 2 * index_of(patch_of(agent)) + (1 if count == 4 else 0)
-    if not world.neighbor_sets[place]:
-        world.neighbor_sets[place] = _find_neighbors(patch_of(agent), count)
-    return tagged_like(A_PATCHSET, world.neighbor_sets[place])
-
-
-@routine
-def _find_neighbors(patch: Patch, count: int) -> int:
-    base, mark = stacks.pile, new_mark()
-    set_mark(patch, mark)
-    for place, (dx, dy) in enumerate(_NEIGHBORS):
-        if place < count:
-            push_unmarked(patch, dx, dy, mark)
-    return address_of(popped_set(A_PATCHSET, base))
-
-
-@routine
-def push_around(center: Located, radius: float) -> None:
-    """Push a square of patches that covers the circle. NetLogo has three ways to list them."""
-    if radius > 2:
-        x, y = position_of(center)
-        reach = java_int(radius) + 1
-        for row in _around(world.max_y - int(floor(y + 0.5)), reach, world.height, world.wraps_y):
-            middle = int(floor(x + 0.5)) - world.min_x
-            for column in _around(middle, reach, world.width, world.wraps_x):
-                push(patch_numbered(row * world.width + column))
-        return
-    patch = patch_of(center)
-    neighbors, mark = neighbors_of(patch, 8), new_mark()
-    push_unmarked(patch, 0, 0, mark)
-    is_small = 0 < radius <= 1
-    if is_small or _has_two_clear_rings(patch):
-        for neighbor in neighbors:
-            set_mark(neighbor, mark)
-            push(neighbor)
-        if not is_small:
-            for dx, dy in _SECOND_RING:
-                push_unmarked(patch, dx, dy, mark)
-    else:
-        _push_clockwise(patch, mark)
-        for neighbor in neighbors:
-            _push_clockwise(cast(Patch, neighbor), mark)
-
-
-def _push_clockwise(center: Located, mark: int) -> None:
-    for dx, dy in _CLOCKWISE:
-        push_unmarked(center, dx, dy, mark)
-
-
 def _has_two_clear_rings(patch: Patch) -> bool:
     x, y = position_of(patch)
     across = world.width >= 5 if world.wraps_x else world.min_x + 2 <= x <= world.max_x - 2
     along = world.height >= 5 if world.wraps_y else world.min_y + 2 <= y <= world.max_y - 2
     return across and along
+
+
+def neighbors_of(agent: Located, count: int) -> Iterator[Patch]:
+    """The count is 8 or 4."""
+    patch = patch_of(agent)
+    stencil = _stencil_of(patch)
+    spend(count)
+    for place in range(1, stencil.with_4 if count == 4 else stencil.with_8):
+        yield patch_numbered(index_of(patch) + stencil.near[place])
+
+
+@routine
+def push_around(center: Located, radius: float, takes_empty: bool) -> None:
+    """Push a square of patches that covers the circle, or those of them that turtles stand on."""
+    if radius <= 2:
+        stencil, is_small = _stencil_of(patch_of(center)), 0 < radius <= 1
+        offsets = pick(is_small, stencil.near, stencil.wide)
+        for place in range(stencil.with_8 if is_small else stencil.with_24):
+            _push_patch(index_of(patch_of(center)) + offsets[place], takes_empty)
+        return
+    x, y = position_of(center)
+    reach, middle = java_int(radius) + 1, int(floor(x + 0.5)) - world.min_x
+    for row in _around(world.max_y - int(floor(y + 0.5)), reach, world.height, world.wraps_y):
+        for column in _around(middle, reach, world.width, world.wraps_x):
+            _push_patch(row * world.width + column, takes_empty)
+
+
+def _push_patch(index: int, takes_empty: bool) -> None:
+    push_if(patch_numbered(index), takes_empty | (world.first_here[index] is not NOBODY))
 
 
 def _around(middle: int, reach: int, size: int, wraps: int) -> Iterator[int]:

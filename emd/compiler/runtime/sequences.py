@@ -65,6 +65,12 @@ def popped_list(base: Array[Value]) -> List:
     return tagged_like(A_LIST, pop_all(base))
 
 
+def popped_view(base: Array[Value]) -> List:
+    """The same without a copy, which holds only until the next push."""
+    length, stacks.pile = stacks.pile - base, base
+    return tagged_like(A_LIST, _view(base, length, 0))
+
+
 def _view(items: Array[Value], length: int, store: int) -> int:
     address = allocate(words(Growable))
     view = tagged_like(A_LIST, address)

@@ -17,11 +17,16 @@ stacks = state(Stacks)
 
 
 def push(value: Value) -> None:
+    push_if(value, True)
+
+
+def push_if(value: Value, is_wanted: bool) -> None:
+    """Without a branch, which the processor could not foresee."""
     top = stacks.pile
     if not top < stacks.pile_end:
         out_of_memory()
     top[0] = value
-    stacks.pile = top + 1
+    stacks.pile = top + int(is_wanted)
 
 
 def reserve(count: int) -> Array[Value]:

@@ -15,7 +15,7 @@ import math
 from typing import cast
 
 from emd.compiler.runtime.huge_angles import reduce_huge_angle
-from emd.compiler.translator.intrinsics import sqrt
+from emd.compiler.translator.intrinsics import pick, sqrt
 from emd.compiler.translator.markers import routine, routine_with
 
 PURE = "memory(none) willreturn"  # so a model's variables may stay in registers across the call
@@ -50,7 +50,8 @@ LOG2_CENTRES = (1.0, 1.5)
 LOG2_CENTRE_HEADS = (0.0, 5.84962487220764160156e-01)
 LOG2_CENTRE_TAILS = (0.0, 1.35003920212974897128e-08)
 
-# The arctangents of 1/2, 1, 3/2 and infinity.
+# The arctangents of 1/2, 1, 3/2 and infinity, and the least slope that each serves.
+ATAN_BOUNDS = (0.4375, 0.6875, 1.1875, 2.4375)
 ATAN_HEADS = (4.63647609000806093515e-01, QUARTER_PI, 9.82793723247329054082e-01, HALF_PI)
 ATAN_TAILS = (2.26987774529616870924e-17, QUARTER_PI_TAIL, 1.39033110312309984516e-17, HALF_PI_TAIL)
 
@@ -136,7 +137,7 @@ def _shorten(x: float) -> float:
 
 def _with_sign_of(x: float, value: float) -> float:
     """Negate `value` if `x` is negative or -0.0."""
-    return -value if cast(int, x) < 0 else value
+    return cast(float, cast(int, value) ^ (cast(int, x) & -(2**63)))
 
 
 def _scale(x: float, exponent: int) -> float:
@@ -161,11 +162,11 @@ def _decompose(x: float, halve_from: int) -> tuple[float, int]:
 
 
 def _reduce_angle(x: float) -> tuple[int, float, float]:
-    """Write x > pi/4 as quarters * pi/2 + head + tail, with `quarters` right modulo 4."""
+    """Write x >= 0 as quarters * pi/2 + head + tail, with `quarters` right modulo 4."""
     word = _high_word(x)
     if word > 0x413921FB:  # 2^19 * pi/2
         return int(reduce_huge_angle(x, 0)), reduce_huge_angle(x, 1), reduce_huge_angle(x, 2)
-    quarters = int(x * TWO_OVER_PI + 0.5)
+    quarters = pick(word > QUARTER_PI_WORD, int(x * TWO_OVER_PI + 0.5), 0)
     rest = x - quarters * HALF_PI_PIECES[0]
     excess = quarters * HALF_PI_RESTS[0]
     if quarters >= 32 or word == _high_word(quarters * HALF_PI):
@@ -185,59 +186,49 @@ def _subtract_piece(angle: float, quarters: int, index: int) -> tuple[float, flo
     return rest, quarters * HALF_PI_RESTS[index] - ((angle - rest) - piece)
 
 
-def _sin_near_zero(head: float, tail: float) -> float:
+def _sin_near_zero(head: float, tail: float, has_tail: bool) -> float:
     """Return sin(head + tail) for |head| <= pi/4."""
     if _high_word(head) < 0x3E400000:  # 2^-27
         return head
     square = head * head
     cube = square * head
     series = horner(square, SIN_SERIES)
-    return head - ((square * (0.5 * tail - cube * series) - tail) - cube * SIN_CUBIC)
+    corrected = head - ((square * (0.5 * tail - cube * series) - tail) - cube * SIN_CUBIC)
+    return pick(has_tail, corrected, head + cube * (SIN_CUBIC + square * series))
 
 
-@routine
 def _cos_near_zero(head: float, tail: float) -> float:
     """Return cos(head + tail) for |head| <= pi/4."""
     word = _high_word(head)
     square = head * head
     correction = square * (square * horner(square, COS_SERIES)) - head * tail
     # Taking the same offset off both 1 and square/2 is exact, and shrinks the rounding error.
-    if word < 0x3FD33333:  # 0.3
-        offset = 0.0
-    elif word > 0x3FE90000:  # 0.78125
-        offset = 0.28125
-    else:
-        offset = 0.25 * _shorten(abs(head))
+    large = pick(word > 0x3FE90000, 0.28125, 0.25 * _shorten(abs(head)))  # 0.78125
+    offset = pick(word < 0x3FD33333, 0.0, large)  # 0.3
     return (1.0 - offset) - ((0.5 * square - offset) - correction)
 
 
-@routine
-def _shifted_sin(x: float, shift: int) -> float:
-    """Return sin(x + shift * pi/2) for x > pi/4."""
-    quarters, head, tail = _reduce_angle(x)
-    quarters += shift
-    value = _sin_near_zero(head, tail) if quarters & 1 == 0 else _cos_near_zero(head, tail)
-    return value if quarters & 2 == 0 else -value
+def sin_and_cos(x: float) -> tuple[float, float]:
+    """For `x` radians. Both series cost less than a branch on the quadrant would."""
+    quarters, head, tail = _reduce_angle(abs(x))
+    sine = _sin_near_zero(head, tail, _high_word(x) > QUARTER_PI_WORD)
+    cosine, is_odd = _cos_near_zero(head, tail), quarters & 1 == 1
+    return (
+        _with_sign_of(x, _with_sign_of(cast(float, quarters << 62), pick(is_odd, cosine, sine))),
+        _with_sign_of(cast(float, (quarters + 1) << 62), pick(is_odd, sine, cosine)),
+    )
 
 
 @routine
 def sin(x: float) -> float:
     """Return the sine of `x` radians."""
-    word = _high_word(x)
-    if word > QUARTER_PI_WORD:
-        return _with_sign_of(x, _shifted_sin(abs(x), 0))
-    if word < 0x3E400000:  # 2^-27
-        return x
-    square = x * x
-    return x + square * x * (SIN_CUBIC + square * horner(square, SIN_SERIES))
+    return sin_and_cos(x)[0]
 
 
 @routine
 def cos(x: float) -> float:
     """Return the cosine of `x` radians."""
-    if _high_word(x) > QUARTER_PI_WORD:
-        return _shifted_sin(abs(x), 1)
-    return _cos_near_zero(x, 0.0)
+    return sin_and_cos(x)[1]
 
 
 def _tan_excess(head: float, tail: float) -> float:
@@ -342,30 +333,29 @@ def _atan_deficit(x: float) -> float:
     return x * (odd_terms + fourth * horner(fourth, ATAN_EVEN_SERIES))
 
 
-def _reduce_slope(x: float) -> tuple[int, float]:
-    """Return the index of an angle in `ATAN_HEADS` near atan(x), and the tangent of the gap."""
-    if x < 0.6875:
-        return 0, (2.0 * x - 1.0) / (2.0 + x)
-    if x < 1.1875:
-        return 1, (x - 1.0) / (x + 1.0)
-    if x < 2.4375:
-        return 2, (x - 1.5) / (1.0 + 1.5 * x)
-    return 3, -1.0 / x
-
-
-@routine
+@routine_with(PURE)
 def atan(x: float) -> float:
-    """Return the arctangent in radians."""
+    """Return the arctangent in radians, from the nearest in `ATAN_HEADS` and the gap to it."""
     if _high_word(x) < 0x3E200000:  # 2^-29
         return x
-    if abs(x) < 0.4375:
-        return x - _atan_deficit(x)
-    index, slope = _reduce_slope(abs(x))
-    angle = ATAN_HEADS[index] - ((_atan_deficit(slope) - ATAN_TAILS[index]) - slope)
-    return _with_sign_of(x, angle)
+    size = abs(x)
+    above, below, head, tail = size, 1.0, 0.0, 0.0
+    gaps = (
+        (2.0 * size - 1.0, 2.0 + size),
+        (size - 1.0, size + 1.0),
+        (size - 1.5, 1.0 + 1.5 * size),
+        (-1.0, size),
+    )
+    for index, (rise, run) in enumerate(gaps):
+        applies = size >= ATAN_BOUNDS[index]
+        above, below = pick(applies, rise, above), pick(applies, run, below)
+        head = pick(applies, ATAN_HEADS[index], head)
+        tail = pick(applies, ATAN_TAILS[index], tail)
+    slope = above / below
+    return _with_sign_of(x, head - ((_atan_deficit(slope) - tail) - slope))
 
 
-@routine
+@routine_with(PURE)
 def atan2(y: float, x: float) -> float:
     """Return the angle of the point (x, y) in radians, between -pi and pi."""
     leftward = cast(int, x) < 0
@@ -374,7 +364,7 @@ def atan2(y: float, x: float) -> float:
     if x == 0.0:
         return _with_sign_of(y, HALF_PI)
     angle = atan(abs(y / x))
-    return _with_sign_of(y, PI - (angle - PI_TAIL) if leftward else angle)
+    return _with_sign_of(y, pick(leftward, PI - (angle - PI_TAIL), angle))
 
 
 def _exp_excess(x: float) -> float:

@@ -4,11 +4,11 @@ import math
 from typing import Annotated
 
 from emd.compiler.runtime import strictmath
-from emd.compiler.runtime.values import NOBODY, Located, Nobody, Patch
+from emd.compiler.runtime.values import NOBODY, Located, Nobody, Patch, Turtle
 from emd.compiler.runtime.world import patch_in, position_of, world
-from emd.compiler.translator.intrinsics import floor, fmod, sqrt
+from emd.compiler.translator.intrinsics import floor, fmod, rarely, sqrt
 from emd.compiler.translator.layout import Array, Struct
-from emd.compiler.translator.markers import Failure, routine, state
+from emd.compiler.translator.markers import Failure, inlinable, routine, routine_with, state
 
 INFINITESIMAL = 3.2e-15
 TO_RADIANS, TO_DEGREES = 0.017453292519943295, 57.29577951308232
@@ -40,21 +40,43 @@ def direction(heading: float) -> tuple[float, float]:
     whole = int(heading)
     if whole == heading:
         return compass.sines[whole], compass.cosines[whole]
-    return strictmath.sin(heading * TO_RADIANS), strictmath.cos(heading * TO_RADIANS)
+    return strictmath.sin_and_cos(heading * TO_RADIANS)
+
+
+def own_direction(turtle: Turtle) -> tuple[float, float]:
+    whole = int(turtle.heading)
+    if whole == turtle.heading:
+        return compass.sines[whole], compass.cosines[whole]
+    if turtle.aim != turtle.heading:
+        _take_aim(turtle)
+    return turtle.aim_x, turtle.aim_y
 
 
 @routine
+def _take_aim(turtle: Turtle) -> None:
+    turtle.aim = turtle.heading
+    turtle.aim_x, turtle.aim_y = direction(turtle.heading)
+
+
+@inlinable
 def modulo(x: float, period: float) -> float:
     """Java's `%` for a positive period. The usual case, one turn too far, is exact without it."""
-    if period <= x < period + period:
-        return x - period
-    return x if abs(x) < period else fmod(x, period)
+    rest = x - (period if x >= period else 0.0)
+    return fmod(x, period) if rarely(not abs(rest) < period) else rest
 
 
+@inlinable
 def normal_heading(heading: float) -> float:
-    return heading if 0 <= heading < 360 else modulo(modulo(heading, 360) + 360, 360)
+    turned = heading - (-360.0 if heading < 0 else 0.0) - (360.0 if heading >= 360 else 0.0)
+    return _far_heading(heading) if rarely(not 0 <= turned < 360) else turned
 
 
+@routine
+def _far_heading(heading: float) -> float:
+    return modulo(modulo(heading, 360) + 360, 360)
+
+
+@routine
 def wrapped(position: float, low: float, high: float) -> float:
     if position >= high:
         return low + modulo(position - high, high - low)
@@ -64,17 +86,16 @@ def wrapped(position: float, low: float, high: float) -> float:
     return position
 
 
-def _within(position: float, least: int, most: int, wraps: int) -> float:
-    low, high = least - 0.5, most + 0.5
-    if low <= position < high:
-        return position
-    return wrapped(position, low, high) if wraps else math.nan
+def _within(position: float, low: float, high: float, wraps: int) -> float:
+    if rarely(not low <= position < high):
+        return wrapped(position, low, high) if wraps else math.nan
+    return position
 
 
 def inside(x: float, y: float) -> tuple[float, float, bool]:
     """The point, wrapped, and whether the world has it."""
-    new_x = _within(x, world.min_x, world.max_x, world.wraps_x)
-    new_y = _within(y, world.min_y, world.max_y, world.wraps_y)
+    new_x = _within(x, world.left, world.right, world.wraps_x)
+    new_y = _within(y, world.bottom, world.top, world.wraps_y)
     return new_x, new_y, new_x == new_x and new_y == new_y
 
 
@@ -87,7 +108,7 @@ def patch_under(x: float, y: float) -> Patch:
     return patch_in(_nearest_whole(x, world.max_x), _nearest_whole(y, world.max_y))
 
 
-@routine
+@routine_with("alwaysinline")
 def patch_at(x: float, y: float) -> Patch | Nobody:
     new_x, new_y, exists = inside(x, y)
     return patch_under(new_x, new_y) if exists else NOBODY
@@ -102,6 +123,12 @@ def patch_beside(agent: Located, dx: float, dy: float) -> Patch | Nobody:
 def patch_toward(agent: Located, heading: float, distance: float) -> Patch | Nobody:
     dx, dy = direction(normal_heading(heading))
     return patch_beside(agent, distance * cleaned(dx), distance * cleaned(dy))
+
+
+@routine
+def patch_before(turtle: Turtle, distance: float) -> Patch | Nobody:
+    dx, dy = own_direction(turtle)
+    return patch_beside(turtle, distance * cleaned(dx), distance * cleaned(dy))
 
 
 def distance_to(agent: Located, x: float, y: float) -> float:
@@ -134,7 +161,8 @@ def offset_to(agent: Located, x: float, y: float) -> tuple[float, float]:
 def heading_to(agent: Located, x: float, y: float) -> float:
     """By the shortest way."""
     dx, dy = offset_to(agent, x, y)
+    across, along = world.width / 2, world.height / 2
     return bearing(
-        wrapped(dx, world.width / -2, world.width / 2) if world.wraps_x else dx,
-        wrapped(dy, world.height / -2, world.height / 2) if world.wraps_y else dy,
+        _within(dx, -across, across, 1) if world.wraps_x else dx,
+        _within(dy, -along, along, 1) if world.wraps_y else dy,
     )

@@ -8,7 +8,7 @@ from emd.compiler.runtime.heap import allocate
 from emd.compiler.runtime.limits import limits, spend
 from emd.compiler.runtime.links import kill_link
 from emd.compiler.runtime.ties import lead_move
-from emd.compiler.runtime.topology import direction, inside, patch_under
+from emd.compiler.runtime.topology import inside, own_direction, patch_under
 from emd.compiler.runtime.values import (
     A_TURTLE,
     NOBODY,
@@ -32,7 +32,7 @@ from emd.compiler.runtime.world import (
     position_of,
     world,
 )
-from emd.compiler.translator.intrinsics import copy_words, literal, tagged_like, words
+from emd.compiler.translator.intrinsics import copy_words, literal, pick, tagged_like, words
 from emd.compiler.translator.markers import Fatal, routine, routine_with
 
 
@@ -45,24 +45,21 @@ def turtles_on(patch: Patch) -> Iterator[Turtle]:
 
 
 def _arrive(turtle: Turtle, patch: Patch) -> None:
-    first = world.first_here[index_of(patch)]
-    turtle.patch, turtle.next_here = patch, NOBODY
-    if isinstance(first, Turtle):
-        last = first.previous_here
-        last.next_here = first.previous_here = turtle
-        turtle.previous_here = last
-    else:
-        world.first_here[index_of(patch)] = turtle.previous_here = turtle
+    present = world.first_here[index_of(patch)]
+    first = cast(Turtle, pick(present is NOBODY, turtle, present))
+    turtle.patch, turtle.previous_here = patch, turtle
+    last = first.previous_here
+    last.next_here = turtle
+    turtle.next_here, turtle.previous_here = NOBODY, last
+    first.previous_here, world.first_here[index_of(patch)] = turtle, first
 
 
 def _depart(turtle: Turtle) -> None:
     first = cast(Turtle, world.first_here[index_of(turtle.patch)])
     following, previous = turtle.next_here, turtle.previous_here
-    (following if isinstance(following, Turtle) else first).previous_here = previous
-    if turtle is first:
-        world.first_here[index_of(turtle.patch)] = following
-    else:
-        previous.next_here = following
+    cast(Turtle, pick(following is NOBODY, first, following)).previous_here = previous
+    previous.next_here = pick(turtle is first, NOBODY, following)
+    world.first_here[index_of(turtle.patch)] = pick(turtle is first, following, first)
 
 
 def _allocate() -> Turtle:
@@ -116,7 +113,7 @@ def kill(turtle: Turtle) -> None:
         count_death(turtle)
 
 
-@routine
+@routine_with("alwaysinline")
 def move(turtle: Turtle, x: float, y: float) -> bool:
     """False, and no move, if the point lies beyond an edge."""
     return lead_move(turtle, x, y) if world.ties else move_alone(turtle, x, y)
@@ -136,5 +133,5 @@ def move_alone(turtle: Turtle, x: float, y: float) -> bool:
 
 @routine
 def jump(turtle: Turtle, distance: float) -> None:
-    dx, dy = direction(turtle.heading)
+    dx, dy = own_direction(turtle)
     move(turtle, turtle.x + distance * dx, turtle.y + distance * dy)

@@ -52,6 +52,9 @@ class Turtle(Mortal):
     x: float
     y: float
     heading: float
+    aim: float  # the last heading with a fraction whose sine and cosine were needed
+    aim_x: float
+    aim_y: float
     next_here: Turtle | Nobody  # the turtles on a patch, in the order of their arrival
     previous_here: Turtle  # the first one's is the last
     first_link: Link | Nobody

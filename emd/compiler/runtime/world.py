@@ -18,7 +18,7 @@ from emd.compiler.runtime.values import (
     index_of,
 )
 from emd.compiler.translator.intrinsics import tagged_like
-from emd.compiler.translator.layout import Array, Struct
+from emd.compiler.translator.layout import Array, Byte, Struct
 from emd.compiler.translator.markers import state
 
 MOST_GLOBALS = 8192
@@ -57,6 +57,10 @@ class World(Struct):
     max_y: int
     width: int
     height: int
+    left: float  # the edges
+    right: float
+    bottom: float
+    top: float
     span_x: float  # the way around the world, or infinity if there is none
     span_y: float
     ticks: float
@@ -71,7 +75,8 @@ class World(Struct):
     patch_room: int  # it never shrinks, so that a patch of an earlier world lies within the columns
     first_here: Annotated[Array[Value], "first turtles"]
     patch_marks: Array[int]
-    neighbor_sets: Array[int]  # for each patch, the address of its 8 and of its 4, once needed
+    stencils: Array[int]  # see neighborhoods.py
+    stencil_numbers: Array[Byte]
     breeds: Annotated[Array[Breed], MOST_BREEDS, "breeds"]
     link_breeds: Annotated[Array[Breed], MOST_BREEDS, "breeds"]
     columns: Annotated[Array[Column], MOST_PATCH_VARIABLES, "columns"]

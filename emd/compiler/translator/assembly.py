@@ -38,6 +38,7 @@ class Module:
         self.optimise = optimise  # if not, the code takes every step that NetLogo does
         self.constants: list[Literal] = []
         self.functions: dict[str, str] = {}
+        self.copies: dict[str, str] = {}  # of functions that are also imported
         self.imports: dict[str, str] = {}  # each symbol's declaration
         self._constant_slots: dict[str, int] = {}
         self._regions: dict[str, int] = {}
@@ -58,8 +59,9 @@ class Module:
         return f"!tbaa !{2 * self._regions.setdefault(name, len(self._regions) + 1) + 1}"
 
     def text(self) -> str:
-        lines = [line for name, line in self.imports.items() if name not in self.functions]
-        lines += [*self.functions.values(), '!0 = !{!"regions"}', "!1 = !{}"]
+        defined = self.functions | self.copies
+        lines = [line for name, line in self.imports.items() if name not in defined]
+        lines += [*defined.values(), '!0 = !{!"regions"}', "!1 = !{}"]
         for name, number in self._regions.items():
             lines.append(f'!{2 * number} = !{{!"{name}", !0, i64 0}}')
             lines.append(f"!{2 * number + 1} = !{{!{2 * number}, !{2 * number}, i64 0}}")

@@ -14,6 +14,7 @@ from emd.compiler.translator.definitions import definition_of
 from emd.compiler.translator.layout import INT, VOID, Type, holding, machine_type
 from emd.compiler.translator.markers import (
     HOST_FUNCTIONS,
+    INLINABLE,
     ROUTINES,
     HostFunction,
     Intrinsic,
@@ -126,7 +127,7 @@ class Translator:
         return code.address(room, kind)
 
 
-def compile_routine(module: Module, routine: Routine) -> None:
+def compile_routine(module: Module, routine: Routine, linkage: str = "") -> None:
     """A routine's first input is the site of its caller, so that its errors point there."""
     definition = definition_of(routine.function)
     kinds = [cast(Type, kind) for _, kind in definition.inputs]
@@ -135,4 +136,18 @@ def compile_routine(module: Module, routine: Routine) -> None:
     result = Translator(code, site).expand(routine.function, inputs)
     if code.is_live:
         code.end("ret void" if code.result is VOID else f"ret {code.convert(result, code.result)}")
-    code.finish(routine.attributes)
+    code.finish(routine.attributes, linkage)
+
+
+def copy_inlinable_routines(module: Module) -> None:
+    """Those that the module calls, and those that they call."""
+    while wanted := [
+        routine
+        for name in module.imports
+        if (routine := ROUTINES.get(name))
+        and routine.attributes == INLINABLE
+        and name not in module.copies
+    ]:
+        for routine in wanted:
+            compile_routine(module, routine, "available_externally")
+            module.copies[routine.symbol] = module.functions.pop(routine.symbol)

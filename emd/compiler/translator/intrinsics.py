@@ -1,12 +1,12 @@
 """What the subset cannot say in Python: single instructions, addresses, and the C library."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from emd.compiler import types
 from emd.compiler.translator.assembly import Operand, operand
-from emd.compiler.translator.calls import ANY, Translator
+from emd.compiler.translator.calls import ANY, Stream, Translator
 from emd.compiler.translator.layout import (
     BOOL,
     FLOAT,
@@ -61,6 +61,38 @@ def java_int(t: Translator, x: Any) -> Any:
 def is_known(t: Translator, value: Any) -> bool:
     """Is the value known while compiling?"""
     return not isinstance(value, Operand)
+
+
+@intrinsic
+def pick(t: Translator, condition: Any, yes: Any, no: Any) -> Any:
+    """One of two like values, without a branch that the processor would often misjudge."""
+    if not isinstance(condition, Operand):
+        return yes if condition else no
+    code, kind = t.code, operand(yes).type
+    kind = holding(kind.mask | operand(no).type.mask) if kind.is_boxed else kind
+    first, second = (code.reinterpret(operand(each), INT) for each in (yes, no))
+    chosen = code.get(INT, f"select {condition}, {first}, {second}, !unpredictable !1")
+    return code.reinterpret(chosen, kind)
+
+
+def _all_passing(agents: Any) -> Iterator[tuple[Any, bool]]:
+    for agent in agents:
+        yield agent, True
+
+
+@intrinsic
+def sifted(t: Translator, agents: Any) -> Any:
+    """Pairs of an agent and whether it belongs, so that a filter's last test needs no branch."""
+    if isinstance(agents, Stream) and agents.function is kept:
+        return agents.inputs[0]
+    return t.call(_all_passing, agents)
+
+
+def kept(pairs: Any) -> Iterator[Any]:
+    """The stream of which `sifted` gives these pairs."""
+    for agent, passes in pairs:
+        if passes:
+            yield agent
 
 
 @intrinsic
@@ -177,6 +209,19 @@ def long_jump(t: Translator, buffer: Operand) -> None:
 @intrinsic
 def current_site(t: Translator) -> Any:
     return t.site
+
+
+@intrinsic
+def rarely(t: Translator, condition: Any) -> Any:
+    """The condition, with word to LLVM that it is seldom true."""
+    return t.code.call(BOOL, "llvm.expect.i1", [operand(condition), operand(False)])
+
+
+@intrinsic
+def max_32(t: Translator, x: Operand, y: Operand) -> Operand:
+    """For numbers that fit in 32 bits, of which a vector holds twice as many."""
+    sides = [t.code.get(_INT32, f"trunc {side} to i32") for side in (x, y)]
+    return t.code.get(INT, f"zext {t.code.call(_INT32, 'llvm.umax.i32', sides)} to i64")
 
 
 @intrinsic

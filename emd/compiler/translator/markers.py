@@ -11,6 +11,7 @@ from typing import Any, cast
 from emd.compiler.translator.assembly import Operand
 from emd.compiler.translator.layout import Struct, Type
 
+INLINABLE = "inlinehint"
 ROUTINES: dict[str, Routine] = {}
 HOST_FUNCTIONS: dict[str, HostFunction] = {}
 STATES: dict[str, type[Struct]] = {}
@@ -82,6 +83,11 @@ def routine_with[F: Callable[..., Any]](attributes: str) -> Callable[[F], F]:
 def routine[F: Callable[..., Any]](function: F) -> F:
     """Compile the function once, into the runtime library."""
     return routine_with("")(function)
+
+
+def inlinable[F: Callable[..., Any]](function: F) -> F:
+    """A routine that a model's optimised code also gets a copy of, for LLVM to expand."""
+    return routine_with(INLINABLE)(function)
 
 
 def host(function: Callable[..., Any]) -> Callable[..., Any]:
