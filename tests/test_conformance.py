@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 import pytest
-from language.netlogo_tests import PASSES, REFUSED, core_tests, extension_tests, outcome_of
+from language.netlogo_tests import PASSES, REFUSED, SUITES, outcome_of
 
 
 def found_by(setting, read):
@@ -19,10 +19,7 @@ def found_by(setting, read):
     return [pytest.param(test, id=test.name) for test in tests]
 
 
-@pytest.mark.parametrize(
-    "test",
-    found_by("NETLOGO_TESTS", core_tests) + found_by("NETLOGO_EXTENSION_SOURCES", extension_tests),
-)
+@pytest.mark.parametrize("test", [test for suite in SUITES.items() for test in found_by(*suite)])
 def test_passes_or_is_refused(test, request):
     if test.known_cause:
         request.applymarker(pytest.mark.xfail(reason=test.known_cause, strict=True))

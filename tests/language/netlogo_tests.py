@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -41,7 +42,7 @@ class LanguageTest:
     folder: Path
 
     @property
-    def known_cause(self):
+    def known_cause(self) -> str | None:
         return next((cause for cause, names in KNOWN.items() if self.name in names.split()), None)
 
 
@@ -54,20 +55,23 @@ class _Differs(Exception):
     pass
 
 
-def core_tests(folder):
+def core_tests(folder: Path) -> list[LanguageTest]:
     """From the `test` folder of NetLogo's source."""
     paths = sorted([*folder.glob("commands/*.txt"), *folder.glob("reporters/*.txt")])
     return [test for path in paths for test in _read(CORE, path.stem, path, folder)]
 
 
-def extension_tests(folder):
+def extension_tests(folder: Path) -> list[LanguageTest]:
     """From a folder with the source of each extension in a folder of its name."""
     paths = {name: folder / name / "tests.txt" for name in EXTENSIONS}
     return [test for name, path in paths.items() for test in _read(name, name, path, path.parent)]
 
 
-def _read(suite, group, path, folder):
-    found = []
+SUITES = {"NETLOGO_TESTS": core_tests, "NETLOGO_EXTENSION_SOURCES": extension_tests}
+
+
+def _read(suite: str, group: str, path: Path, folder: Path) -> list[LanguageTest]:
+    found: list[LanguageTest] = []
     text = re.sub(r"\s*/\n\s*", " ", path.read_text(encoding="utf-8").replace("\\\n ", "\\n"))
     for line in text.split("\n"):
         if line.strip() and not line.strip().startswith("#"):
@@ -78,7 +82,7 @@ def _read(suite, group, path, folder):
     return [test for test in found if not _ELSEWHERE.search(test.name)]
 
 
-def outcome_of(test):
+def outcome_of(test: LanguageTest) -> Outcome:
     with tempfile.TemporaryDirectory() as name:
         _copy_data(test, Path(name))
         try:
@@ -92,7 +96,7 @@ def outcome_of(test):
     return Outcome(PASSES)
 
 
-def _copy_data(test, target):
+def _copy_data(test: LanguageTest, target: Path) -> None:
     """Tests name their files from the top of NetLogo's source, and may write beside them."""
     prefix = "test/" if test.suite == CORE else f"extensions/{test.suite}/"
     for name in re.findall(f'"{prefix}([^"]+)"', "\n".join(test.lines)):
@@ -102,7 +106,7 @@ def _copy_data(test, target):
             shutil.copyfile(test.folder / name, copy)
 
 
-def _run(test, folder):
+def _run(test: LanguageTest, folder: Path) -> None:
     code = "\n".join(line for line in test.lines if _DECLARATION.match(line))
     steps = [line for line in test.lines if not _DECLARATION.match(line)]
     if any(step.startswith("OPEN>") for step in steps):
@@ -118,7 +122,7 @@ def _run(test, folder):
         sandbox.reset()  # which closes its files
 
 
-def _expect_mistake(line, action, *inputs):
+def _expect_mistake(line: str, action: Callable[..., object], *inputs: object) -> None:
     try:
         action(*inputs)
     except UnsupportedError:
@@ -128,7 +132,7 @@ def _expect_mistake(line, action, *inputs):
     raise _Differs(f"This compiles: {line}")
 
 
-def _empty_world(code, folder):
+def _empty_world(code: str, folder: Path) -> Sandbox:
     """As in NetLogo's own tests."""
     model, no_code = read_model(PLAIN_MODEL), (Source("", Place("plots")),) * 3
     pens = Pen("pen1", 1.0, 0), Pen("pen2", 1.0, 0)
@@ -139,8 +143,10 @@ def _empty_world(code, folder):
     return Sandbox(code, replace(model, path=path, sources=(), shapes=shapes, widgets=widgets))
 
 
-def _take_step(sandbox, line, as_string):
-    agent, code, expected = _STEP.fullmatch(line).groups("")
+def _take_step(sandbox: Sandbox, line: str, as_string: bool) -> None:
+    step = _STEP.fullmatch(line)
+    assert step
+    agent, code, expected = step.groups("")
     if agent in _ASKED:
         code = f"ask {_ASKED[agent]} [ {code}\n]"
     if expected.startswith("COMPILER ERROR"):
