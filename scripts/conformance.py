@@ -4,6 +4,7 @@
     NETLOGO_HOME=... python scripts/conformance.py library [WORD...]
 
 With words, it takes only the tests or models whose name holds one. It exits with 1 if any differs.
+NetLogo's results for the library are kept in emd's cache folder, so a second run is much quicker.
 """
 
 import argparse
@@ -25,7 +26,7 @@ type Checks = dict[str, Callable[[], Outcome]]
 
 
 def language_tests() -> dict[str, Checks]:
-    suites = {}
+    suites: dict[str, Checks] = {}
     for setting, read in netlogo_tests.SUITES.items():
         if not os.environ.get(setting):
             print(f"Set {setting}: see docs/architecture.md.", file=sys.stderr)
@@ -58,9 +59,12 @@ def main() -> bool:
     for suite, checks in suites.items():
         counts: Counter[str] = Counter()
         for name in (name for name in checks if any(word in name for word in options.words)):
+            print(f"{name:60.60}", end="\r", file=sys.stderr, flush=True)
             verdict, detail = checks[name]()
             counts[verdict] += 1
-            if verdict != PASSES:
+            if verdict not in (PASSES, library.OUTSIDE) and (
+                detail or verdict != library.IDENTICAL
+            ):
                 print(f"{verdict:13} {name:40} {' '.join(detail.split()):.300}", file=report)
         print(
             f"{suite}:", ", ".join(f"{n} {kind}" for kind, n in counts.most_common()), file=report

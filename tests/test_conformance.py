@@ -20,9 +20,7 @@ def found_by(setting, read):
 
 
 @pytest.mark.parametrize("test", [test for suite in SUITES.items() for test in found_by(*suite)])
-def test_passes_or_is_refused(test, request):
-    if test.known_cause:
-        request.applymarker(pytest.mark.xfail(reason=test.known_cause, strict=True))
+def test_passes_or_is_refused(test):
     verdict, detail = outcome_of(test)
     if verdict == REFUSED:
         pytest.skip(f"refused: {detail}")

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from emd.compiler import plots, types
@@ -72,7 +73,7 @@ class Machine:
         self.is_repeating = False
         self._load_runtime()
         inputs = model.widgets.inputs.values()
-        self._key: list[Any] = [[(each.name, type(each.value), each.choices) for each in inputs]]
+        self._key: list[Any] = [[(replace(each, value=None), type(each.value)) for each in inputs]]
         self._key.append(optimise)
         self._load_procedures(model.sources, own)
         self._describe_world()

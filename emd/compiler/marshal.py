@@ -182,11 +182,19 @@ def _type_name(value: Any) -> str:
     return types.type_name(types.AGENTSET if mask & types.AGENTSET else mask)
 
 
+def _as_in_java(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_as_in_java, value))}]"
+    if isinstance(value, Printed) and value.mask & types.AGENT:
+        return value.text.strip("()")
+    return java_text(value) if isinstance(value, float) else printed(value)
+
+
 # The styles of markers.Failure.
 _STYLES: dict[str, Callable[[Any], str]] = {
     "": printed,
     "written": lambda value: printed(value, as_code=True),
-    "java": java_text,
+    "java": _as_in_java,
     "grouped": grouped_text,
     "type": _type_name,
     "a_type": lambda value: types.with_article(_type_name(value)),

@@ -5,6 +5,7 @@ the constants. So most of a search's rules need no compiling at all.
 """
 
 import itertools
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,6 +24,7 @@ from emd.errors import InputError, UnsupportedError
 from emd.model.tokens import Literal, Source, scan
 
 KEPT_SHAPES = 500
+_HINT = re.compile(" (Did you mean|This '.' closes).*")  # what is added to NetLogo's message
 
 
 class Snippets:
@@ -45,7 +47,7 @@ class Snippets:
         except UnsupportedError as error:
             raise Fatal(f"{error.message} Use --engine netlogo.") from None
         except InputError as error:
-            raise Failure(error.message.partition(" Did you mean")[0]) from None
+            raise Failure(_HINT.sub("", error.message)) from None
         constants = _hoist_constants(snippet)
         shape = self._shape(snippet)
         if shape not in self._code:
@@ -63,13 +65,15 @@ class Snippets:
         for name in sorted(hidden.intersection(words) - declared):
             raise Fatal(
                 f"The string names '{name}', which is out of scope there, or which an anonymous"
-                " procedure uses. NetLogo is erratic then. Make it an input of a procedure."
+                " procedure uses. NetLogo is erratic then. Make it an input of a procedure,"
+                " or use --engine netlogo."
             )
         used = [(name, slot) for slot, name in enumerate(slots) if name in words]
         if self._slots_used.setdefault((source.text, len(slots)), used) != used:
             raise Fatal(
                 f'"{source.text}" is run in two procedures whose variables differ in their order.'
-                " NetLogo mixes them up. Declare them in the same order in both."
+                " NetLogo mixes them up. Declare them in the same order in both, or use"
+                " --engine netlogo."
             )
 
     def forget_oldest(self) -> list[str]:
@@ -84,7 +88,7 @@ class Snippets:
         for node in snippet.walk():
             details: Any = None
             if isinstance(node, Apply):
-                details = node.primitive, node.fixed[:1]
+                details = node.primitive, node.fixed[:1], node.called
             elif isinstance(node, Call):
                 details = node.procedure
             elif isinstance(node, Read | Assign):

@@ -69,8 +69,8 @@ CONSTANTS: dict[str, Literal] = {
 }
 
 
-def scan(source: Source, start: int = 0) -> Iterator[Token]:
-    """The tokens from an offset on, and then one of kind END."""
+def scan(source: Source, start: int = 0, is_data: bool = False) -> Iterator[Token]:
+    """The tokens from an offset on, and then one of kind END. Data has commas and comments too."""
     line = source.text.count("\n", 0, start) if source.start.line else 0
     place, depth = source.place(line), 0
     for match in _TOKEN.finditer(source.text, start):
@@ -87,6 +87,8 @@ def scan(source: Source, start: int = 0) -> Iterator[Token]:
             yield Token(Kind.BRACKET, text, None, place, offset)
         elif group == "string":
             yield Token(Kind.LITERAL, text, unescape(text[1:-1], place), place, offset)
+        elif is_data and text[0] in ",;":
+            yield Token(Kind.WORD, text, None, place, offset)
         elif text == '"':
             raise InputError("Closing double quote is missing", place)
         elif group == "stray":
@@ -127,6 +129,8 @@ def read_literal(token: Token, rest: Iterator[Token]) -> Literal:
     """literal = number | string | constant | "[" literal* "]" | "(" literal ")" """
     if token.kind is Kind.LITERAL:
         return token.value
+    if token.text.startswith(";"):
+        return read_literal(next(t for t in rest if not t.text.startswith(";")), rest)
     if token.text == "[":
         items = []
         while (inner := next(rest)).text != "]":

@@ -32,6 +32,7 @@ class Input:
     name: str
     value: Literal
     choices: tuple[Literal, ...] = ()
+    is_number_box: bool = False
 
     def objection(self, value: Literal) -> str | None:
         """Why this input cannot take the value, if it cannot."""
@@ -125,7 +126,7 @@ def _input(lines: list[str], place: Place) -> Input | None:
             choices = tuple(read_literals(lines[7], place))
             return Input(lines[6].lower(), choices[int(lines[8])], choices)
         case "INPUTBOX" if lines[9] in ("Number", "Color"):
-            return Input(lines[5].lower(), float(lines[6]))
+            return Input(lines[5].lower(), float(lines[6]), is_number_box=True)
         case "INPUTBOX":
             return Input(lines[5].lower(), _text(lines[6], place))
     return None

@@ -109,8 +109,9 @@ class Nlogox:
             return Input(name, widget.attrib["on"] == "true")
         if widget.tag == "slider":
             return Input(name, float(widget.attrib["default"]))
-        is_number = widget.attrib["type"] in ("number", "color")
-        return Input(name, float(_text(widget)) if is_number else _text(widget))
+        if widget.attrib["type"] in ("number", "color"):
+            return Input(name, float(_text(widget)), is_number_box=True)
+        return Input(name, _text(widget))
 
     def _choice(self, choice: Element) -> Literal:
         if choice.attrib["type"] == "string":

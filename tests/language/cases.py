@@ -5,7 +5,8 @@
 The commands are optional, and scripts/record_language_cases.py writes all from `==>` on. The
 outcome is a value as `write` shows it, or ERROR and its message, or MISTAKE if the code does not
 compile. A line may also hold a procedure or a declaration, and `#` starts a comment.
-A case that starts with `!` is one in which the native engine is known to differ.
+A case starts with `!` if the native engine refuses it, and with `~` if it fails as NetLogo does,
+but in other words.
 
 Each case starts with a cleared world and the seed SEED. Its model is the .nlogo file of the
 same name, or else plain.nlogo.
@@ -20,6 +21,7 @@ FOLDER = Path(__file__).parent
 SEED = 7
 NEXT_DRAW = "random 1000000"
 MISTAKE = "MISTAKE"
+REFUSED, REWORDED = "!", "~"
 ARROW = "  ==> "
 LONGEST_OUTCOME = 240
 
@@ -32,15 +34,15 @@ class Case:
 
     @property
     def commands(self) -> str:
-        return self.code.removeprefix("! ").rpartition(" >> ")[0]
+        return self.code.removeprefix(f"{self.mark} ").rpartition(" >> ")[0]
 
     @property
     def reporter(self) -> str:
-        return self.code.removeprefix("! ").rpartition(" >> ")[2]
+        return self.code.removeprefix(f"{self.mark} ").rpartition(" >> ")[2]
 
     @property
-    def differs(self) -> bool:
-        return self.code.startswith("! ")
+    def mark(self) -> str:
+        return self.code[0] if self.code[0] in (REFUSED, REWORDED) else ""
 
 
 @dataclass(frozen=True)

@@ -18,14 +18,6 @@ from .machines import PLAIN_MODEL, Sandbox, written
 
 CORE = "language"
 PASSES, REFUSED, DIFFERS = "passes", "refused", "differs"
-# The tests that are known to differ, by the cause.
-KNOWN = {
-    "The wording of an error": "RunResult.RunResult5",
-    "A mistake is found before the run": """
-        IfElseValue.Ifelse-value-gives-type-errors-in-variadic-position
-        Lists.VariadicPatchSetRuntime Range.VariadicRangeRuntime""",
-    "It lists the shapes of NetLogo's default model": "Misc.Shapes",
-}
 _DECLARATION = re.compile(
     r"(to|to-report|globals|extensions|\S*breed|\S+-own|__includes|end)(\s|$)", re.I
 )
@@ -42,8 +34,12 @@ class LanguageTest:
     folder: Path
 
     @property
-    def known_cause(self) -> str | None:
-        return next((cause for cause, names in KNOWN.items() if self.name in names.split()), None)
+    def shapes(self) -> list[str]:
+        """NetLogo's default ones, which its source lists. No extension's test needs them."""
+        if self.suite != CORE:
+            return ["default"]
+        listing = self.folder.parent / "shared/resources/main/system/defaultShapes.txt"
+        return [shape.split("\n")[0] for shape in listing.read_text().strip().split("\n\n")]
 
 
 class Outcome(NamedTuple):
@@ -112,9 +108,9 @@ def _run(test: LanguageTest, folder: Path) -> None:
     if any(step.startswith("OPEN>") for step in steps):
         raise UnsupportedError("It opens a model of NetLogo's source tree.")
     if any(step.startswith("COMPILE>") for step in steps):
-        _expect_mistake(code, _empty_world, code, folder)
+        _expect_mistake(code, _empty_world, code, folder, test.shapes)
         return
-    sandbox = _empty_world(code, folder)
+    sandbox = _empty_world(code, folder, test.shapes)
     try:
         for step in steps:
             _take_step(sandbox, step, as_string=".*" not in test.name)
@@ -132,13 +128,12 @@ def _expect_mistake(line: str, action: Callable[..., object], *inputs: object) -
     raise _Differs(f"This compiles: {line}")
 
 
-def _empty_world(code: str, folder: Path) -> Sandbox:
+def _empty_world(code: str, folder: Path, shapes: list[str]) -> Sandbox:
     """As in NetLogo's own tests."""
     model, no_code = read_model(PLAIN_MODEL), (Source("", Place("plots")),) * 3
     pens = Pen("pen1", 1.0, 0), Pen("pen2", 1.0, 0)
     plots = [Plot(no_code, no_code, name, (0.0,) * 4, True, pens) for name in ("plot1", "plot2")]
     widgets = Widgets(replace(model.widgets.view, patch_size=12.0), plots=plots)
-    shapes = ["default", "car", "circle", "sheep", "wolf"]
     path = folder / model.path.name
     return Sandbox(code, replace(model, path=path, sources=(), shapes=shapes, widgets=widgets))
 

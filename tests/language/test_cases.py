@@ -12,17 +12,23 @@ from emd.errors import InputError, Place, SimulationError, UnsupportedError
 from emd.model.nlogo import read_model
 from emd.model.tokens import Source, scan
 
-from .cases import MISTAKE, NEXT_DRAW, SEED, all_areas, outcome_of
+from .cases import MISTAKE, NEXT_DRAW, REFUSED, REWORDED, SEED, all_areas, outcome_of
 from .machines import Sandbox, written
 
 PLACE = Place("cases")
 AREAS = all_areas()
-DIFFERS = pytest.mark.xfail(reason="a known difference from NetLogo", strict=True)
-CASES = [
-    pytest.param(area, case, id=f"{area.path.stem}:{case.line}", marks=[DIFFERS] * case.differs)
-    for area in AREAS
-    for case in area.cases
-]
+
+
+def cases_marked(mark):
+    return pytest.mark.parametrize(
+        ("area", "case"),
+        [
+            pytest.param(area, case, id=f"{area.path.stem}:{case.line}")
+            for area in AREAS
+            for case in area.cases
+            if case.mark == mark
+        ],
+    )
 
 
 @lru_cache(maxsize=1)
@@ -47,7 +53,7 @@ def outcome(sandbox, evaluate):
     return outcome_of(text, sandbox.result(NEXT_DRAW))
 
 
-@pytest.mark.parametrize(("area", "case"), CASES)
+@cases_marked("")
 def test_case(area, case):
     sandbox = sandbox_for(area)
     found = outcome(sandbox, lambda: sandbox.optimised(case.commands, case.reporter))
@@ -62,6 +68,25 @@ def test_case(area, case):
         assert outcome(sandbox, as_string) == case.outcome, f"as a string: {case.code}"
 
 
+@cases_marked(REFUSED)
+def test_refused_case(area, case):
+    sandbox = sandbox_for(area)
+    try:
+        found = outcome(sandbox, lambda: sandbox.optimised(case.commands, case.reporter))
+    except UnsupportedError:
+        return
+    assert "use --engine netlogo" in sandbox.machine.error.message, found
+    assert found.startswith("ERROR")
+
+
+@cases_marked(REWORDED)
+def test_reworded_case(area, case):
+    sandbox = sandbox_for(area)
+    found = outcome(sandbox, lambda: sandbox.optimised(case.commands, case.reporter))
+    assert found != case.outcome, "It needs no mark."
+    assert found.startswith("ERROR") and found.split(" @ ")[-1] == case.outcome.split(" @ ")[-1]
+
+
 def test_every_primitive_is_in_a_case():
     used, words = set(), set()
     for area in AREAS:
@@ -69,7 +94,7 @@ def test_every_primitive_is_in_a_case():
         trees = [each.body for each in program.procedures if "emd-piece" not in each.name.text]
         words.update(token.text for token in scan(Source(area.procedures, PLACE)))
         for case in area.cases:
-            if case.outcome != MISTAKE and not case.differs:
+            if case.outcome != MISTAKE and not case.mark:
                 tokens = list(scan(Source(f"{case.commands} __ignore ({case.reporter})", PLACE)))
                 trees.append(rewrite(Parser(program, tokens, []).statements(tokens[0])))
                 words.update(token.text for token in tokens)

@@ -5,11 +5,14 @@ from emd.compiler.primitives.world import check_left_behind
 from emd.compiler.runtime.agentsets import refuse_disturbance
 from emd.compiler.runtime.values import (
     NOBODY,
+    Agentset,
     Anyone,
     Closure,
     Link,
+    Linkset,
     Observer,
     Turtle,
+    Turtleset,
     Value,
     is_dead,
 )
@@ -17,8 +20,8 @@ from emd.compiler.runtime.world import world
 from emd.compiler.translator.markers import NAME, ExtensionFailure, Failure
 
 
-def refuse_input(wanted: Fixed, value: Value) -> None:
-    raise Failure(f"{NAME} expected input to be {wanted} but got {value:got} instead.")
+def refuse_input(name: Fixed, wanted: Fixed, value: Value) -> None:
+    raise Failure(f"{name} expected input to be {wanted} but got {value:got} instead.")
 
 
 def refuse_extension_input(wanted: Fixed, value: Value) -> None:
@@ -31,14 +34,22 @@ def refuse_answer(agent: Anyone, value: Value) -> None:
     raise Failure(f"{NAME} expected a true/false value from {agent}, but got {value} instead.")
 
 
-def refuse_runner(agent: Anyone, only: Fixed) -> None:
+def refuse_runner(only: Fixed, agent: Anyone | Agentset) -> None:
     if isinstance(agent, Observer):
         raise Failure(f"this code can't be run by the observer{only}")
-    if isinstance(agent, Turtle):
+    if isinstance(agent, Turtle | Turtleset):
         raise Failure(f"this code can't be run by a turtle{only}")
-    if isinstance(agent, Link):
+    if isinstance(agent, Link | Linkset):
         raise Failure(f"this code can't be run by a link{only}")
     raise Failure(f"this code can't be run by a patch{only}")
+
+
+def refuse_lookup(owner: Fixed, which: Fixed, agent: Anyone) -> None:
+    if isinstance(agent, Link):
+        raise Failure(f"a link can't access a {owner} variable without specifying which {which}")
+    if isinstance(agent, Turtle):
+        raise Failure(f"A turtle can't access a {owner} variable without specifying which {which}.")
+    raise Failure(f"A patch can't access a {owner} variable without specifying which {which}.")
 
 
 def refuse(message: Fixed) -> None:

@@ -20,6 +20,7 @@ from emd.compiler.frontend.tree import (
     Constant,
     Lambda,
     Local,
+    Lookup,
     Node,
     Procedure,
     Read,
@@ -32,12 +33,20 @@ from emd.compiler.translator.assembly import Code, Module, Operand, Slot, operan
 from emd.compiler.translator.calls import ANY, Exit, Translator
 from emd.compiler.translator.intrinsics import prototype
 from emd.compiler.translator.layout import VOID, Type, holding
+from emd.compiler.translator.markers import NAME
 from emd.compiler.translator.operators import truth
 
 _PLAIN = types.NUMBER | types.BOOLEAN | types.STRING | types.NOBODY
 _ANYONE = holding(types.ANYONE)
 _VALUES = Type("i64", item=ANY, region="values")
 _ENDING = holding(types.ANYTHING | types.SIGNAL)
+# What NetLogo calls a variable that these agents can read, and its owner
+_OWNERS = {
+    types.TURTLE: ("turtle", "turtle"),
+    types.LINK: ("link", "link"),
+    types.MORTAL: ("turtle or link", "agent"),
+    types.TURTLE | types.PATCH: ("patch", "patch"),
+}
 
 
 @dataclass(frozen=True)
@@ -102,19 +111,31 @@ class Function:
             self.code.enter(good)
         return self.code.narrow(value, holding(mask))
 
-    def typed(self, value: Any, mask: int, expected: str = "", extension: str = "") -> Any:
-        refusal = checks.refuse_extension_input if extension else checks.refuse_input
-        refuse = partial(self.call, refusal, expected or types.a_type(mask))
-        return self.checked(value, mask, refuse)
+    def typed(self, value: Any, mask: int, expected: str = "", owner: Apply | None = None) -> Any:
+        wanted, name = expected or types.a_type(mask), owner.called or NAME if owner else NAME
+        if owner and owner.primitive.extension:
+            return self.checked(
+                value, mask, partial(self.call, checks.refuse_extension_input, wanted)
+            )
+        return self.checked(value, mask, partial(self.call, checks.refuse_input, name, wanted))
 
     def require_runners(self, node: Node) -> None:
-        name = types.RUNNER_NAMES.get(node.runners)
-        only = "" if not name else f", only {'the' if name == 'observer' else 'a'} {name}"
-        with self.translator.at(self.sites.of_node(node)):
-            agent = self.checked(
-                self.context.agent, node.runners, lambda a: self.call(checks.refuse_runner, a, only)
-            )
+        agent = self._check_runner(node, self.context.agent, node.runners)
         self.context = replace(self.context, agent=agent)
+
+    def require_members(self, block: Node, target: Operand) -> None:
+        """NetLogo checks a reporter block against a set's kind, even if the set is empty."""
+        self._check_runner(block, target, types.AGENT | types.sets_of(block.runners))
+
+    def _check_runner(self, node: Node, runner: Operand, mask: int) -> Any:
+        if isinstance(node, Lookup):
+            refuse = partial(self.call, checks.refuse_lookup, *_OWNERS[node.runners])
+        else:
+            name = types.RUNNER_NAMES.get(node.runners)
+            only = "" if not name else f", only {'the' if name == 'observer' else 'a'} {name}"
+            refuse = partial(self.call, checks.refuse_runner, only)
+        with self.translator.at(self.sites.of_node(node)):
+            return self.checked(runner, mask, refuse)
 
     # Local variables
 

@@ -45,6 +45,8 @@ def apply(function: Function, node: Apply, may_stream: bool = False) -> Any:
     written = [_input(function, node, child, form) for child, form in pairs[::step]][::step]
     if not function.code.is_live:
         return None
+    if primitive.block_runners == 0 and not primitive.extension:
+        _require_members(function, node, written)
     supplied = {Form.SELF: function.context.agent, Form.SCOPE: Scope(function)}
     fixed = iter(node.fixed)
     leading = [
@@ -63,6 +65,15 @@ def apply(function: Function, node: Apply, may_stream: bool = False) -> Any:
     return stream if may_stream else function.call(agentsets.collect, kind, stream)
 
 
+def _require_members(function: Function, node: Apply, inputs: list[Any]) -> None:
+    for block in node.children:
+        if type(block) is Bracketed:
+            for child, given in zip(node.children, inputs, strict=True):
+                target = given.kind if isinstance(given, AgentStream) else given
+                if child.mask & types.AGENTSET and target.type.mask & types.AGENTSET:
+                    function.require_members(block, target)
+
+
 def _input(function: Function, owner: Apply, node: Node, wanted: Input) -> Any:
     if function.code.module.optimise and isinstance(node, Apply) and _can_fuse(node, owner, wanted):
         with function.translator.at(function.sites.of_node(node)):
@@ -71,8 +82,7 @@ def _input(function: Function, owner: Apply, node: Node, wanted: Input) -> Any:
         return InlineLambda(function, node)
     if isinstance(node, Statements | Bracketed) or wanted.form is Form.DEFERRED:
         return Block(function, node, wanted)
-    expected, extension = _expected(owner, wanted), owner.primitive.extension
-    value = function.typed(function.value(node), wanted.mask, expected, extension)
+    value = function.typed(function.value(node), wanted.mask, _expected(owner, wanted), owner)
     if wanted.form is Form.FUNCTION:
         return CalledClosure(function, value, wanted.mask)
     return function.call(java_int, value) if wanted.form is Form.WHOLE else value

@@ -139,6 +139,8 @@ def _factor(matrix: Matrix, sides: Matrix) -> float:
 
 @routine
 def determinant(matrix: Matrix) -> float:
+    if matrix.height < matrix.width:
+        raise ExtensionFailure(f"Index {matrix.height} out of bounds for length {matrix.height}")
     if matrix.height != matrix.width:
         raise ExtensionFailure("Matrix must be square.")
     factors = copied(matrix)

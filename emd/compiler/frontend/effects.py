@@ -9,7 +9,7 @@ from emd.compiler import types
 from emd.compiler.frontend.tree import Apply, Call, Lambda, Node, Procedure, is_apply
 from emd.compiler.primitives.registry import Form, Primitive
 from emd.compiler.runtime.breeds import count_death
-from emd.compiler.runtime.closures import call_closure
+from emd.compiler.runtime.closures import call_on_items
 from emd.compiler.runtime.generator import draw_word
 from emd.compiler.runtime.lifecycle import make_patches
 from emd.compiler.translator.markers import Routine
@@ -35,7 +35,7 @@ def _effects_of_primitive(primitive: Primitive) -> int:
     reached = [primitive.function]
     for function in reached:
         reached += [inner for inner in _named_by(function) if inner not in reached]
-    if call_closure in reached or primitive.name == "sort-by":
+    if call_on_items in reached or primitive.name == "sort-by":
         return UNKNOWN
     signs = (each for code, each in _SIGNS.items() if getattr(code, "function", code) in reached)
     return sum(signs) | (WRITES if primitive.writes else 0)
@@ -73,7 +73,7 @@ def summarise(procedures: list[Procedure]) -> None:
         for node in nodes:
             if is_apply(node, "report"):
                 procedure.result |= node.children[0].mask
-            elif is_apply(node, "run") or (
+            elif is_apply(node, "run", "__apply") or (
                 is_apply(node, "foreach") and not isinstance(node.children[0], Lambda)
             ):
                 procedure.result = types.ANYTHING

@@ -4,8 +4,10 @@ What a bracket holds, a list, a block or an anonymous procedure, depends on the 
 wanted there, so each expression is parsed with that in hand.
 """
 
+from typing import cast
+
 from emd.compiler import types
-from emd.compiler.frontend.program import Program, Word
+from emd.compiler.frontend.program import ASSIGNMENTS, Program, Word
 from emd.compiler.frontend.scopes import Scopes
 from emd.compiler.frontend.tree import (
     Apply,
@@ -69,7 +71,7 @@ class Parser:
 
     def _is_command(self, token: Token) -> bool:
         found = self._primitive(token) or self.program.words.get(token.text)
-        return token.text in ("let", "set") or getattr(found, "is_command", False)
+        return token.text in ASSIGNMENTS or getattr(found, "is_command", False)
 
     # Commands
 
@@ -87,7 +89,7 @@ class Parser:
             inner = self.statement(in_parentheses=True)
             self.close(")")
             return inner
-        if token.text in ("let", "set"):
+        if token.text in ASSIGNMENTS:
             return self.assignment(token)
         if not self._is_command(token):
             if token.kind is Kind.WORD and not self.scopes.use(token.text):
@@ -115,6 +117,7 @@ class Parser:
         word = Word(PRIMITIVES["enough values"], (keyword.text.upper(),))
         values = self.input(keyword, word.primitive.inputs[0], 0)
         enough = _applied(keyword, word, [values, constant(keyword, float(len(names)))])
+        cast(Apply, enough).called = "_MULTISET" if keyword.text == "set" else "_MULTILET"
         keeping = self.hidden(keyword, f"values at {self.position}", enough)
         found: list[Node] = [keeping]
         for index, name in enumerate(names):
@@ -126,17 +129,20 @@ class Parser:
     def assigned(self, keyword: Token, name: Token, value: Node) -> Node:
         if name.kind is not Kind.WORD:
             raise InputError(f"A variable's name must follow '{keyword.text}'.", keyword.place)
-        if keyword.text == "let" and self.program.is_derived_from_breed(name.text):
+        declares = keyword.text != "set"
+        if declares and self.program.is_derived_from_breed(name.text):
             # NetLogo accepts the variable, but the name keeps its old meaning.
             return self.hidden(keyword, f"unseen {self.position}", value)
-        if keyword.text == "let":
-            local: Local | None = self.scopes.declare(Local(name.text, 0), name.place)
+        local: Local | None
+        if declares:
+            local = Local(name.text, 0, is_closed_over=keyword.text == "__let")
+            self.scopes.declare(local, name.place)
         else:
             local = self.scopes.use(name.text)
         if local:
             local.mask |= value.mask
-            local.is_set |= keyword.text == "set"
-            return Assign(keyword, [value], local=local, declares=keyword.text == "let")
+            local.is_set |= not declares
+            return Assign(keyword, [value], local=local, declares=declares)
         word = self.program.meaning(name, self.scopes.names())
         if not isinstance(word, Word) or not word.setter:
             raise InputError('This isn\'t something you can use "set" on.', name.place)
@@ -152,8 +158,8 @@ class Parser:
             values = [self.input(token, ANY_VALUE, precedence) for _ in word.inputs]
             return _applied(token, word, values)
         primitive = word.primitive
-        if primitive.name in ("ifelse", "ifelse-value") and in_parentheses:
-            return self.branches(token, primitive)
+        if primitive.name == "ifelse-value" or (primitive.name == "ifelse" and in_parentheses):
+            return self.branches(token, primitive, in_parentheses)
         wanted = primitive.inputs[::-1] if primitive.name == "foreach" else primitive.inputs
         found = [_checked(token, left, wanted[0])] if left else []
         if primitive.usual is not None and in_parentheses:
@@ -208,24 +214,47 @@ class Parser:
             found.append(self.input(token, wanted, primitive.precedence))
         return found
 
-    def branches(self, token: Token, primitive: Primitive) -> Node:
+    def branches(self, token: Token, primitive: Primitive, in_parentheses: bool) -> Node:
         """branches = (condition block)+ block?, which becomes a chain of plain ones."""
         condition, block, _ = primitive.inputs
         found = [self.input(token, wanted, primitive.precedence) for wanted in (condition, block)]
-        is_command = primitive.is_command
-        if self.next.text == "[" and not self._is_before_of():
-            found.append(self.input(token, block, primitive.precedence))
-        elif self.next.text != ")":
-            self.deepen(token)
-            found.append(
-                (Statements if is_command else Bracketed)(token, [self.branches(token, primitive)])
+        depth, wrapped = self.depth, Statements if primitive.is_command else Bracketed
+        while (self.next.text != ")") if in_parentheses else len(found) < 3:
+            self.depth += len(found) % 2
+            found.append(self.branch_input(token, primitive, len(found) % 2 == 1))
+        self.depth = depth
+        if len(found) % 2 == 0:
+            ending = _applied(token, Word(PRIMITIVES["no branch"]), [])
+            found.append(wrapped(token, [] if primitive.is_command else [ending]))
+        elif primitive.is_command:
+            _checked(token, found[-1], block)
+        rest = found.pop()
+        while found:
+            yes, test = found.pop(), found.pop()
+            if isinstance(test, Bracketed):
+                test = test.children[0]
+            blocks = [
+                each if isinstance(each, wrapped) else wrapped(token, [each])
+                for each in (yes, rest)
+            ]
+            called = "_ifelse" if found and primitive.is_command else ""
+            inputs = [_checked(token, test, ANY_VALUE), *blocks]
+            rest = Apply(token, inputs, primitive.result, primitive=primitive, called=called)
+        return rest
+
+    def branch_input(self, token: Token, primitive: Primitive, follows_test: bool) -> Node:
+        """A block or a condition. `ifelse-value` takes either for the other, and binds so loosely
+        that in `ifelse-value a [ 1 ] [ 2 ] = b`, its last input is `[ 2 ] = b`."""
+        condition, block, _ = primitive.inputs
+        is_block = self.next.text == "["
+        if is_block:
+            operator = self._primitive(self.tokens[self.closers[self.position] + 1])
+            is_block = not (
+                operator and operator.is_infix and operator.precedence > primitive.precedence
             )
-            self.depth -= 1
-        elif is_command:
-            found.append(Statements(token, []))
-        else:
-            found.append(Bracketed(token, [_applied(token, Word(PRIMITIVES["no branch"]), [])]))
-        return _applied(token, Word(primitive), found)
+        if primitive.is_command and follows_test:
+            is_block = True
+        return self.input(token, block if is_block else condition, primitive.precedence)
 
     def input(self, owner: Token, wanted: Input, precedence: int) -> Node:
         upcoming = self._primitive(self.next)
@@ -236,8 +265,7 @@ class Parser:
             or (upcoming and upcoming.is_infix and wanted.mask != types.REPORTER)
         )
         if is_missing:
-            problem = f"{owner.text.upper()} expected another input here: {_describe(wanted)}."
-            raise InputError(problem, owner.place)
+            raise InputError(_inputs_needed(owner, self.program.words.get(owner.text)), owner.place)
         if wanted.form is Form.LINK_VARIABLE:
             return self.link_variable()
         return _checked(owner, self.expression(wanted, precedence, owner=owner), wanted)
@@ -277,8 +305,7 @@ class Parser:
         self.deepen(self.next)
         node = self.term(wanted, in_parentheses, owner)
         while (operator := self._primitive(self.next)) and operator.is_infix:
-            is_block = isinstance(node, Statements | Bracketed) and operator.name != "of"
-            if operator.precedence <= precedence or is_block:
+            if operator.precedence <= precedence:
                 break
             self.deepen(self.next)
             node = self.application(self.take(), False, node)
@@ -294,6 +321,8 @@ class Parser:
         token = self.take()
         if token.text == "(":
             inner = self.expression(wanted, _LOWEST, True, owner)
+            if self._is_command(self.next):
+                raise InputError("No closing parenthesis for this open parenthesis.", token.place)
             self.close(")")
             return inner
         if token.kind is Kind.LITERAL:
@@ -306,7 +335,7 @@ class Parser:
             name = caught[-1]
         if local := self.scopes.use(name):
             return Read(token, [], types.ANYTHING, local=local)
-        if not in_parentheses and (shorthand := self.concise(token, wanted)):
+        if not in_parentheses and (shorthand := self.concise(token, wanted, owner)):
             return shorthand
         if self._is_command(token):
             raise InputError("Expected reporter.", token.place)
@@ -388,9 +417,9 @@ class Parser:
             opening, [text, body], mask, inputs=inputs, is_inline=is_inline, is_attempt=is_attempt
         )
 
-    def concise(self, token: Token, wanted: Input) -> Lambda | None:
+    def concise(self, token: Token, wanted: Input, owner: Token | None) -> Lambda | None:
         """A bare name where an anonymous procedure is wanted, as in `map abs` or `sort-by <`."""
-        if wanted.mask not in (types.REPORTER, types.COMMAND) or token.text in ("let", "set"):
+        if wanted.mask not in (types.REPORTER, types.COMMAND) or token.text in ASSIGNMENTS:
             return None
         word = self.program.meaning(token, self.scopes.names())
         is_command = self._is_command(token)
@@ -402,6 +431,10 @@ class Parser:
         count = usual or len(forms) - len(blocks)
         if is_command != (wanted.mask == types.COMMAND) or not (count or is_command):
             return None
+        takes_any_count = usual is not None and forms[0].form is not Form.FUNCTION
+        if takes_any_count and owner and owner.text.startswith("__apply"):
+            problem = f"'{owner.text}' of the bare name '{token.text}' is not compiled."
+            raise UnsupportedError(problem, token.place)
         self.shown[self.position - 1] = f" {token.spelling}{' ' * count}"
         inputs = [Local(f"_{index}") for index in range(count)]
         reads: list[Node] = [Read(token, [], types.ANYTHING, local=local) for local in inputs]
@@ -416,7 +449,7 @@ class Parser:
             wanted.mask,
             inputs=inputs,
             is_inline=wanted.form is Form.FUNCTION,
-            takes_any_count=usual is not None and forms[0].form is not Form.FUNCTION,
+            takes_any_count=takes_any_count,
         )
 
 
@@ -434,20 +467,42 @@ def _describe(wanted: Input) -> str:
         return "a command block"
     if wanted.form in (Form.BLOCK, Form.TEST):
         return "a reporter block"
-    return "a patch variable" if wanted.form is Form.VARIABLE else types.a_type(wanted.mask)
+    mask = wanted.written_mask or wanted.mask
+    return "a patch variable" if wanted.form is Form.VARIABLE else types.a_type(mask)
+
+
+def _inputs_needed(owner: Token, word: Word | Procedure | None) -> str:
+    forms, count, side = [ANY_VALUE] * 2, 2, ""  # those of `let` and `set`
+    if isinstance(word, Procedure):
+        count = len(word.inputs)
+    elif word:
+        primitive = word.primitive
+        forms = primitive.inputs[primitive.is_infix :]
+        count = primitive.usual or sum(each.form is not Form.OPTIONAL_COMMANDS for each in forms)
+        side = " on the right" * primitive.is_infix
+    at_least = "at least " * (isinstance(word, Word) and word.primitive.usual is not None)
+    start = f"{owner.text.upper()} expected {at_least}{count} input{'s' * (count > 1)}{side}"
+    *others, last = (_describe(each).replace("anything", "any input") for each in forms)
+    if {*others, last} == {"any input"}:
+        return f"{start}."
+    return f"{start}, {', '.join(others)}{' and ' * bool(others)}{last}."
 
 
 def _may_fit(node: Node, wanted: Input) -> bool:
     """Until the code runs, NetLogo takes a widget for anything, and `nobody` for an agent."""
     if is_variable(node) and node.primitive.name.startswith("the "):
         return True
-    return bool((node.mask | (types.AGENT if node.mask & types.NOBODY else 0)) & wanted.mask)
+    mask = node.mask | (types.AGENT if node.mask & types.NOBODY else 0)
+    return bool(mask & (wanted.written_mask or wanted.mask))
 
 
 def _checked(owner: Token, node: Node, wanted: Input) -> Node:
     if wanted.form is Form.VARIABLE:
         if is_apply(node, *PATCH_VARIABLES):
             return Bracketed(node.token, [node])
+        if is_variable(node) and owner.text.startswith("diffuse"):
+            problem = f"{owner.text.upper()} of a variable that patches do not own is not compiled."
+            raise UnsupportedError(problem, node.token.place)
     elif wanted.form in (Form.BLOCK, Form.TEST):
         if isinstance(node, Bracketed):
             if wanted.form is Form.TEST or _may_fit(node.children[0], wanted):
@@ -472,7 +527,9 @@ def _match_brackets(tokens: list[Token]) -> dict[int, int]:
             open_ones.append(index)
         elif token.text in ("]", ")"):
             if not open_ones:
-                raise InputError(f"This '{token.text}' closes nothing.", token.place)
+                raise InputError(
+                    f"Expected command. This '{token.text}' closes nothing.", token.place
+                )
             if tokens[open_ones[-1]].text + token.text not in ("[]", "()"):
                 break
             closers[open_ones.pop()] = index

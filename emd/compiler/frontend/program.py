@@ -20,7 +20,8 @@ from emd.model.widgets import Input
 _WIDGET_PRIMITIVES = {float: "the number widget", bool: "the switch", str: "the text box"}
 _PATTERN = re.compile("<(?:breed|link)(s?)>")
 _LINK_BREEDS = {"directed-link-breed": DIRECTED, "undirected-link-breed": UNDIRECTED}
-KEYWORDS = ("to", "to-report", "end", "globals", "let", "set", "->")
+ASSIGNMENTS = ("let", "__let", "set")
+KEYWORDS = ("to", "to-report", "end", "globals", "->", *ASSIGNMENTS)
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Program:
         self._add_breed(self.links, Breed("links", "link"), Place("links"))
         for widget in inputs:
             name = "the chooser" if widget.choices else _WIDGET_PRIMITIVES[type(widget.value)]
+            name = "the number box" if widget.is_number_box else name
             extra = (widget.choices,) if widget.choices else ()
             self._add_global(widget.name, Place("Interface tab"), name, *extra)
         self.widget_count = self.global_count

@@ -67,6 +67,7 @@ class Apply(Node):
 
     primitive: Primitive
     fixed: tuple[Any, ...] = ()
+    called: str = ""  # by NetLogo when an input has the wrong type, if not by its own name
 
 
 @dataclass(eq=False, kw_only=True)
@@ -80,6 +81,10 @@ class Statements(Node):
 
 class Bracketed(Node):
     """A reporter block: one child."""
+
+
+class Lookup(Bracketed):
+    """The block of an `of` that holds just a variable, which NetLogo reads without running it."""
 
 
 @dataclass(eq=False, kw_only=True)

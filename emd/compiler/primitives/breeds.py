@@ -1,8 +1,9 @@
 """What turtles and links have in common: a breed, a shape, and an end."""
 
-from typing import cast
+from typing import Annotated, TypeAlias, cast
 
-from emd.compiler.primitives.registry import command, reporter, setter
+from emd.compiler import types
+from emd.compiler.primitives.registry import Form, command, reporter, setter
 from emd.compiler.primitives.variables import refuse_value
 from emd.compiler.runtime.breeds import change_breed
 from emd.compiler.runtime.equality import spell_alike
@@ -29,6 +30,8 @@ from emd.compiler.runtime.values import (
 )
 from emd.compiler.runtime.world import SHAPE, world
 from emd.compiler.translator.markers import Failure, routine
+
+WrittenMortals: TypeAlias = Annotated[Agentset, Form.VALUE, types.AGENTSET, Mortals.MASK]
 
 
 @command("die")
@@ -115,8 +118,12 @@ def _change_shape(self: Mortal, value: Value) -> None:
 
 
 @command("set-default-shape")
+def set_default_shape(self: Observer, breed: WrittenMortals, name: String) -> None:
+    _set_default_shape(breed, name)
+
+
 @routine
-def set_default_shape(self: Observer, breed: Agentset, name: String) -> None:
+def _set_default_shape(breed: Agentset, name: String) -> None:
     if isinstance(breed, Patchset):
         raise Failure(
             "Cannot set the default shape of patches, because patches do not have shapes."

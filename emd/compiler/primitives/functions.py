@@ -3,7 +3,7 @@
 from typing import cast
 
 from emd.compiler.primitives.registry import Command, Here, Reporter, command, reporter
-from emd.compiler.runtime.closures import call_closure, compiled
+from emd.compiler.runtime.closures import call_closure, call_on_items, compiled
 from emd.compiler.runtime.limits import spend
 from emd.compiler.runtime.sequences import new_list, popped_list
 from emd.compiler.runtime.stacks import push, stacks
@@ -48,6 +48,16 @@ def run(self: Anyone, scope: Here, task: String | AnonymousCommand, *inputs: Val
         follow(scope, call_closure(task, self, scope.myself, *inputs))
 
 
+@reporter("__apply-result", writes=True)
+def apply_result(self: Anyone, scope: Here, task: AnonymousReporter, inputs: List) -> Value:
+    return cast(Value, call_on_items(task, self, scope.myself, inputs.items, inputs.length))
+
+
+@command("__apply")
+def apply(self: Anyone, scope: Here, task: AnonymousCommand, inputs: List) -> None:
+    follow(scope, call_on_items(task, self, scope.myself, inputs.items, inputs.length))
+
+
 def follow(scope: Here, ending: Value | Signal) -> None:
     """`stop` and `report` in an anonymous command leave the procedure that ran it."""
     if bits(ending) == FINISHED:
@@ -80,8 +90,10 @@ def for_each(action: Command, *lists: List) -> None:
         action(*[each.items[index] for each in lists])
 
 
-@reporter("map", usual=2, least=2)
+@reporter("map", usual=2, least=1)
 def map_over(function: Reporter, *lists: List) -> List:
+    if len(lists) == 0:
+        return new_list(0)
     function.require_inputs(len(lists))
     result = new_list(_common_length(lists))
     for index in range(result.length):

@@ -99,6 +99,7 @@ Fixed: TypeAlias = Annotated[int, Form.FIXED, 0]  # a breed's number, or a varia
 class Input:
     form: Form
     mask: int
+    written_mask: int = 0  # what NetLogo's compiler allows, if that is less
 
 
 @dataclass(eq=False)

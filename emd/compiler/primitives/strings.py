@@ -59,7 +59,7 @@ def substring(text: String, start: int, stop: int) -> String:
 
 @host
 def _read(machine: Machine, text: str) -> Any:
-    tokens = scan(Source(text, machine.place))
+    tokens = scan(Source(text, machine.place), is_data=True)
     try:
         value = read_literal(next(tokens), tokens)
         if next(tokens).kind is not Kind.END:

@@ -42,7 +42,7 @@ def write_global(slot: Fixed, value: Value) -> None:
     world.globals[slot] = value
 
 
-def _declare_widget(name: str, kind: type, objection: str) -> None:
+def _declare_widget(name: str, kind: type, objection: str = "") -> None:
     """A widget's variable keeps its type, so reading it needs no check."""
 
     def read(slot: Fixed) -> Value:
@@ -50,7 +50,9 @@ def _declare_widget(name: str, kind: type, objection: str) -> None:
 
     def write(slot: Fixed, value: Value) -> None:
         if not isinstance(value, kind):
-            raise Failure(f"{objection}")
+            if objection:
+                raise Failure(f"{objection}")
+            raise Failure(f"You can't set this to {value:java}")
         world.globals[slot] = value
 
     reporter(name)(read)
@@ -59,7 +61,8 @@ def _declare_widget(name: str, kind: type, objection: str) -> None:
 
 _declare_widget("the number widget", float, "Value must be a number.")
 _declare_widget("the switch", bool, "Value must be a boolean.")
-_declare_widget("the text box", String, "Value must be a string.")
+_declare_widget("the text box", String)
+_declare_widget("the number box", float)
 
 
 @reporter("the chooser")

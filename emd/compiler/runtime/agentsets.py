@@ -145,7 +145,8 @@ def version_of(agents: Agentset) -> int:
 def refuse_disturbance() -> None:
     raise Fatal(
         f"While {NAME} went through an agentset, its reporter made or killed agents of that set,"
-        " or killed its caller. NetLogo is erratic then. Do such things in an 'ask'."
+        " or killed its caller. NetLogo is erratic then. Do such things in an 'ask', or use"
+        " --engine netlogo."
     )
 
 

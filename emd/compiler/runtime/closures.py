@@ -61,8 +61,14 @@ def write_item(items: Array[Value], index: int, value: Value) -> None:
 
 
 def call_closure(closure: Closure, agent: Anyone, asker: Anyone, *inputs: Value) -> Value | Signal:
-    require_inputs(closure, len(inputs))
-    return call_address(closure.code, closure, agent, asker, array_of(*inputs))
+    return call_on_items(closure, agent, asker, array_of(*inputs), len(inputs))
+
+
+def call_on_items(
+    closure: Closure, agent: Anyone, asker: Anyone, inputs: Array[Value], count: int
+) -> Value | Signal:
+    require_inputs(closure, count)
+    return call_address(closure.code, closure, agent, asker, inputs)
 
 
 def require_inputs(closure: Closure, count: int) -> None:
