@@ -1,6 +1,7 @@
 """The compiled runtime, in libraries. A model compiles and loads only those that it calls."""
 
-from emd.compiler.linker import Unit, cached_unit
+from emd.compiler.cache import cached_unit
+from emd.compiler.linker import Unit
 from emd.compiler.translator.assembly import Module
 from emd.compiler.translator.calls import compile_routine
 from emd.compiler.translator.markers import ROUTINES

@@ -1,21 +1,16 @@
-"""LLVM's assembly in, callable machine code out; and the cache of compiled units."""
+"""LLVM's assembly in, callable machine code out."""
 
-import contextlib
-import hashlib
 import itertools
-import json
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
 
 from emd.compiler.translator.assembly import Module
-from emd.files import cache_folder, write_whole
 from emd.model.tokens import Literal
 
 # It keeps a unit's code and data together, so that short addresses do. Windows does not have it.
@@ -66,37 +61,10 @@ def compile_unit(module: Module, optimize: bool) -> Unit:
         return Unit(module.constants, imports, machine.emit_object(code))
 
 
-@cache
-def _compiler_fingerprint() -> bytes:
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256()
-    for path in sorted([*package.glob("compiler/**/*.py"), *package.glob("model/*.py")]):
-        digest.update(path.read_bytes())
+def target_description() -> str:
+    """All but the assembly that machine code depends on."""
     host = llvmlite.__version__, llvm.get_process_triple(), llvm.get_host_cpu_name()
-    digest.update(repr((*host, llvm.get_host_cpu_features().flatten())).encode())
-    return digest.digest()
-
-
-def cached_unit(key: object, write: Callable[[], Module]) -> Unit:
-    """The key must determine the module. A damaged entry fails its checksum, and is made anew."""
-    name = hashlib.sha256(_compiler_fingerprint() + ascii(key).encode()).hexdigest()[:32]
-    path = cache_folder() / "code" / name
-    with contextlib.suppress(OSError):
-        content = path.read_bytes()
-        if content[:32] == hashlib.sha256(content[32:]).digest():
-            header, _, object_code = content[32:].partition(b"\n")
-            constants, imports = json.loads(header)
-            return Unit(list(map(_with_tuples, constants)), imports, object_code)
-    module = write()
-    unit = compile_unit(module, module.optimise)
-    content = json.dumps([unit.constants, unit.imports]).encode() + b"\n" + unit.object_code
-    with contextlib.suppress(OSError):  # without a cache, the next start is merely slower
-        write_whole(path, hashlib.sha256(content).digest() + content)
-    return unit
-
-
-def _with_tuples(value: Any) -> Literal:
-    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
+    return repr((*host, llvm.get_host_cpu_features().flatten()))
 
 
 class Linker:

@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import Any
 
 from emd.compiler import plots, types
+from emd.compiler.cache import cached_unit
 from emd.compiler.codegen.functions import write_procedure
 from emd.compiler.frontend.analysis import analyse
 from emd.compiler.frontend.program import Program
 from emd.compiler.frontend.tree import Procedure
 from emd.compiler.libraries import CORE, compiled_library, library_of
-from emd.compiler.linker import Linker, Unit, cached_unit
+from emd.compiler.linker import Linker, Unit
 from emd.compiler.marshal import Marshal, NewClosure, encode, message
 from emd.compiler.memory import Memory
 from emd.compiler.open_files import OpenFiles

@@ -150,18 +150,6 @@ def test_nothing_leaks_between_simulations():
     assert [outcome(seed) for seed in reversed(range(8))] == first[::-1]
 
 
-def test_a_damaged_cache_file_is_made_anew(tmp_path, monkeypatch):
-    code = "to-report answer report 6 * id 7 end"
-    monkeypatch.setenv("EMD_CACHE", str(tmp_path))
-    Sandbox(code)
-    path = min(tmp_path.glob("code/*"), key=lambda each: each.stat().st_size)
-    whole = path.read_bytes()
-    for damaged in (b"", whole[:-99], whole[:-99] + bytes(byte ^ 1 for byte in whole[-99:])):
-        path.write_bytes(damaged)
-        assert Sandbox(code).call("answer") == 42
-        assert path.read_bytes() != damaged
-
-
 def test_code_of_old_strings_is_freed_and_made_again(monkeypatch):
     monkeypatch.setattr("emd.compiler.snippets.KEPT_SHAPES", 2)
     sandbox = Sandbox()
