@@ -1,5 +1,6 @@
 """The Interface tab of a .nlogo file: the world's shape, the inputs, and the widgets' code."""
 
+import math
 import re
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ _WIDGET_START = re.compile(
     r"(?=-?\d+\n)",
     re.MULTILINE,
 )
+_EDGE = 2**31
 _KIND_NAMES = {float: "a number", bool: "true or false", str: "a text in quotes"}
 
 
@@ -103,8 +105,10 @@ def read_widgets(section: Source) -> Widgets:
 def _add_widget(widgets: Widgets, lines: list[str], place: Place) -> None:
     if lines[0] == "GRAPHICS-WINDOW":
         left, right, bottom, top = map(int, lines[17:21])
+        if not (-_EDGE <= left <= 0 <= right < _EDGE and -_EDGE <= bottom <= 0 <= top < _EDGE):
+            raise ValueError
         wraps = lines[14] == "1", lines[15] == "1"
-        widgets.view = View(left, right, bottom, top, *wraps, float(lines[7]))
+        widgets.view = View(left, right, bottom, top, *wraps, _number(lines[7]))
     elif lines[0] == "PLOT":
         widgets.plots.append(_plot(lines, place))
     elif lines[0] == "BUTTON":
@@ -119,17 +123,23 @@ def _add_widget(widgets: Widgets, lines: list[str], place: Place) -> None:
 def _input(lines: list[str], place: Place) -> Input | None:
     match lines[0]:
         case "SLIDER":
-            return Input(lines[6].lower(), float(lines[9]))
+            return Input(lines[6].lower(), _number(lines[9]))
         case "SWITCH":
             return Input(lines[6].lower(), lines[7] == "0")
         case "CHOOSER":
             choices = tuple(read_literals(lines[7], place))
             return Input(lines[6].lower(), choices[int(lines[8])], choices)
         case "INPUTBOX" if lines[9] in ("Number", "Color"):
-            return Input(lines[5].lower(), float(lines[6]), is_number_box=True)
+            return Input(lines[5].lower(), _number(lines[6]), is_number_box=True)
         case "INPUTBOX":
             return Input(lines[5].lower(), _text(lines[6], place))
     return None
+
+
+def _number(line: str) -> float:
+    if not math.isfinite(number := float(line)):
+        raise ValueError
+    return number
 
 
 def _text(line: str, place: Place) -> str:
@@ -148,5 +158,7 @@ def _plot(lines: list[str], place: Place) -> Plot:
             if pen:
                 pens.append(Pen(str(pen[0]), float(str(pen[1])), int(float(str(pen[2])))))
     name = "" if lines[5] == "NIL" else lines[5]
-    bounds, grows = tuple(map(float, lines[8:12])), lines[12] == "true"
+    bounds, grows = tuple(map(_number, lines[8:12])), lines[12] == "true"
+    if len(setup) != len(pens) + 1:
+        raise ValueError
     return Plot(tuple(setup), tuple(update), name, bounds, grows, tuple(pens))
