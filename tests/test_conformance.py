@@ -10,6 +10,10 @@ from pathlib import Path
 import pytest
 from language.netlogo_tests import PASSES, REFUSED, SUITES, outcome_of
 
+from emd.compiler.frontend.program import KEYWORDS, Program
+from emd.errors import Place, UnsupportedError
+from emd.model.tokens import Source, scan
+
 
 def found_by(setting, read):
     if not os.environ.get(setting):
@@ -25,3 +29,14 @@ def test_passes_or_is_refused(test):
     if verdict == REFUSED:
         pytest.skip(f"refused: {detail}")
     assert verdict == PASSES, detail
+
+
+@pytest.mark.skipif(not os.environ.get("NETLOGO_TESTS"), reason="set NETLOGO_TESTS")
+def test_every_word_of_netlogo_is_compiled_or_refused():
+    listing = Path(os.environ["NETLOGO_TESTS"], "../shared/resources/main/system/tokens-core.txt")
+    names = [line.split()[1] for line in listing.read_text().splitlines() if line.strip()]
+    program = Program([], [])
+    assert len(names) > 400
+    for name in set(names) - {*program.words, *KEYWORDS}:
+        with pytest.raises(UnsupportedError):
+            program.meaning(next(scan(Source(name, Place(name)))))

@@ -1,6 +1,7 @@
 """The manual names every option, its examples run, and its links lead somewhere."""
 
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -49,6 +50,11 @@ def test_every_key_and_tag_is_described():
     for tag in set().union(*_OPTIONS.values()):
         assert f"@{tag}" in page("factors").lower()
     assert set(tomllib.loads(example("studies", "toml"))) <= set(TOP_KEYS)
+
+
+def test_table_of_primitives_is_current():
+    written = runpy.run_path(str(ROOT / "scripts" / "list_primitives.py"))["page_text"]()
+    assert page("primitives") == written, "Run scripts/list_primitives.py."
 
 
 def test_python_example_runs(command):

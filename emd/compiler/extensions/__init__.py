@@ -5,6 +5,7 @@ from emd.compiler.extensions import (  # noqa: F401 (importing them fills the re
     csv,
     matrix,
     nw_centrality,
+    nw_communities,
     nw_generators,
     nw_graph,
     nw_paths,

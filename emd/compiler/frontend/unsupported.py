@@ -24,7 +24,7 @@ UNSUPPORTED = {
         matrix:cond matrix:eigenvectors matrix:forecast-compound-growth
         matrix:forecast-continuous-growth matrix:imaginary-eigenvalues matrix:rank
         matrix:real-eigenvalues nw:bicomponent-clusters nw:biggest-maximal-cliques nw:load*
-        nw:louvain-communities nw:maximal-cliques nw:save*""",
+        nw:maximal-cliques nw:save*""",
 }
 
 
