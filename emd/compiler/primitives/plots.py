@@ -112,11 +112,6 @@ def _updated_plot() -> Plot:
     return _plot()
 
 
-@reporter("autoplot?", reads="ranges")
-def is_growing() -> bool:
-    return _updated_plot().grows != 0
-
-
 def _declare_axis(name: str, axis: int) -> None:
     def least() -> float:
         return _updated_plot().bounds[axis]
