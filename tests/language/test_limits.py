@@ -22,6 +22,8 @@ RUNAWAYS = {
     "crt 1 [ set g patches in-cone 1e9 0 ]": OPERATIONS,
     "set g range 2e9": OPERATIONS,
     "let a [] let b [] repeat 99 [ set a list a a set b list b b ] set g a = b": OPERATIONS,
+    'set g "" loop [ set g word g "; a remark that grows" run g ]': OPERATIONS,
+    'run reduce word n-values 99999 [ "set g 1 " ]': OPERATIONS,
     "ITSELF": STACK,
     "set g [ -> 1 + runresult g ] set h runresult g": STACK,
     'set g "run g" run g': STACK,
@@ -158,3 +160,29 @@ def test_code_of_old_strings_is_freed_and_made_again(monkeypatch):
         sandbox.reset()
         loaded = [name for name in sandbox.machine._linker.addresses if name.startswith("snippet")]
         assert 1 <= len(loaded) <= 2
+
+
+@pytest.fixture(scope="module")
+def roomy():
+    return Sandbox("extensions [ table ]", turtles=200_000, megabytes=500)
+
+
+DEEP = "set g [] set h [] repeat 1500000 [ set g (list g) set h (list h) ]"
+CYCLES = "set g table:make table:put g 1 g set h table:make table:put h 1 h"
+CHAIN = "crt 200000 ask turtles with [ who > 0 ] [ create-link-from turtle (who - 1) [ tie ] ]"
+
+
+@pytest.mark.parametrize(
+    ("start", "code"),
+    [
+        *((DEEP, f"set g {use}") for use in ("g = h", "modes list g h", "turtle-set g", "1 + g")),
+        *((CYCLES, use) for use in ("set g g = h", "print g", "resize-world 0 1 0 1")),
+        (CHAIN, "ask turtle 0 [ rt 1 ]"),
+    ],
+    ids=lambda code: code[-24:],
+)
+def test_a_value_that_nests_too_deep_is_an_error(roomy, start, code):
+    roomy.reset()
+    with pytest.raises(SimulationError, match="too deep") as caught:
+        roomy.optimised(f"{start}\n{code}")
+    assert caught.value.place.line == 2

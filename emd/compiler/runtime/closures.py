@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from emd.compiler.machine import Machine
 
 REMEMBERED_STRINGS = 4096
-NEW_STRING_COST = 20_000  # in operations, whether or not an earlier simulation compiled it
+# In operations, whether or not an earlier simulation compiled the string
+NEW_STRING_COST, LETTER_COST = 20_000, 1000
 
 
 class Known(Struct):
@@ -101,7 +102,7 @@ def compiled(text: String, setting: List) -> Closure:
     while known and known.setting is not setting:
         known = known.other
     if not known:
-        spend(NEW_STRING_COST)
+        spend(NEW_STRING_COST + LETTER_COST * text.length)
         closure = _compile_string(text, setting)
         known = cast(Known, allocate(words(Known)))
         known.setting, known.closure = setting, closure
