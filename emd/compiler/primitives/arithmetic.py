@@ -5,10 +5,11 @@ import math
 from emd.compiler.primitives.registry import reporter
 from emd.compiler.runtime import strictmath
 from emd.compiler.runtime.topology import TO_DEGREES, TO_RADIANS, modulo, normal_heading
-from emd.compiler.translator.intrinsics import ceil, floor, fmod, is_known, sqrt
+from emd.compiler.translator.intrinsics import ceil, floor, fmod, is_known, literal_floats, sqrt
 from emd.compiler.translator.markers import Failure, inlinable, routine, routine_with
 
 LARGEST_WHOLE = 2.0**53
+POWERS_OF_TEN = tuple(float(10**places) for places in range(17))
 
 
 @routine_with("noreturn cold")
@@ -112,11 +113,11 @@ def _as_long(number: float) -> float:
 
 
 @reporter("precision")
-@routine
+@inlinable
 def precision(number: float, places: int) -> float:
     if places >= 17:
         return number
-    scale = strictmath.power(10, places)
+    scale = literal_floats(POWERS_OF_TEN)[places] if places >= 0 else strictmath.power(10, places)
     result = floor(number * scale + 0.5) / scale
     return valid(result) if places > 0 else _as_long(result)
 

@@ -1,18 +1,21 @@
 """Between NetLogo's colour numbers, RGB and HSB. Java computes HSB in single precision."""
 
 from functools import cache
-from typing import cast
+from typing import Annotated, cast
 
 from emd.compiler.primitives.arithmetic import precision
 from emd.compiler.primitives.colors import wrap_color
 from emd.compiler.primitives.lists import make_list
 from emd.compiler.primitives.registry import reporter
+from emd.compiler.runtime.equality import mixed
 from emd.compiler.runtime.limits import spend
 from emd.compiler.runtime.values import List, Value
 from emd.compiler.translator.calls import Translator
 from emd.compiler.translator.intrinsics import floor, java_int, single
-from emd.compiler.translator.markers import NAME, Failure, intrinsic, routine
+from emd.compiler.translator.layout import Array, Struct
+from emd.compiler.translator.markers import NAME, Failure, intrinsic, routine, state
 
+REMEMBERED = 1024
 _HUES = """
     8c8c8c d73027 f16913 9c6d46 eded2f 57b03a 2ad139
     1b9e77 52c4c4 2b8cbe 325ca8 7b4ea3 a61969 e07e95"""
@@ -55,10 +58,28 @@ def _bounded(value: float, most: float) -> float:
     return max(0.0, min(single(value), most))
 
 
+class _Matches(Struct):
+    """The last search's result, for each hash of an RGB."""
+
+    keys: Annotated[Array[int], REMEMBERED]
+    numbers: Annotated[Array[float], REMEMBERED]
+
+
+_matches = state(_Matches)
+
+
 @routine
 def _nearest(red: int, green: int, blue: int) -> float:
+    spend(100)
+    key = 1 << 24 | red << 16 | green << 8 | blue
+    place = mixed(key) & (REMEMBERED - 1)
+    if _matches.keys[place] != key:
+        _matches.keys[place], _matches.numbers[place] = key, _search(red, green, blue)
+    return _matches.numbers[place]
+
+
+def _search(red: int, green: int, blue: int) -> float:
     shades, least, nearest = _named_shades(), 10**8, 0.0
-    spend(shades.length >> 4)
     for index in range(0, shades.length, 2):
         r, g, b = _unpacked(shades.items[index])
         mean = red + (r >> 1)

@@ -24,7 +24,6 @@ from emd.compiler.runtime.values import (
     Agent,
     Agentset,
     List,
-    Sequence,
     String,
     Turtle,
     Turtleset,
@@ -310,8 +309,12 @@ def _has_agent(value: Value, agents: Agentset) -> bool:
         return False
     if agents.role != FIXED:
         return is_member(value, agents, 0)
-    for each in Sequence.__iter__(agents):
-        if each is value:
+    spend(agents.length >> 2)
+    for start in range(0, agents.length, 64):
+        found = 0
+        for index in range(start, min(start + 64, agents.length)):  # which vectors can do
+            found |= int(agents.items[index] is value)
+        if found:
             return True
     return False
 

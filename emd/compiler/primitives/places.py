@@ -1,7 +1,7 @@
 """Finding patches and turtles by where they are."""
 
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 from emd.compiler.primitives.arithmetic import valid
 from emd.compiler.primitives.registry import Agents, Expression, Fixed, Places, reporter
@@ -14,13 +14,15 @@ from emd.compiler.runtime.agentsets import (
     popped_set,
 )
 from emd.compiler.runtime.limits import spend
-from emd.compiler.runtime.neighborhoods import neighbors_of, push_around, push_unmarked
+from emd.compiler.runtime.neighborhoods import SLACK, neighbors_of, push_around, push_unmarked
 from emd.compiler.runtime.stacks import push, push_if, stacks
 from emd.compiler.runtime.topology import (
     bearing,
+    direction,
     distance_to,
     heading_to,
     offset_to,
+    own_direction,
     patch_at,
     patch_before,
     patch_beside,
@@ -28,7 +30,6 @@ from emd.compiler.runtime.topology import (
 )
 from emd.compiler.runtime.turtles import turtles_on
 from emd.compiler.runtime.values import (
-    A_PATCHSET,
     Agent,
     Agentset,
     Anyone,
@@ -44,11 +45,23 @@ from emd.compiler.runtime.values import (
     Turtle,
     Turtleset,
     Value,
+    is_dead,
+    tidy,
 )
 from emd.compiler.runtime.world import patch_in, patch_of, position_of, world
-from emd.compiler.translator.intrinsics import ceil, is_known, sample_of, sqrt
+from emd.compiler.translator.intrinsics import (
+    array_of,
+    ceil,
+    is_known,
+    member_like,
+    sample_of,
+    sqrt,
+)
 from emd.compiler.translator.layout import Array
 from emd.compiler.translator.markers import NAME, Failure, routine
+
+# The radius, half of the angle, the cosine of that, and the x and y of a step ahead
+Cone: TypeAlias = tuple[float, float, float, float, float]
 
 
 @reporter("patch")
@@ -154,18 +167,22 @@ def turtles_upon(breed: Fixed, target: Places) -> Iterator[Turtle]:
 
 
 def _each(target: Located | LocatedSet) -> Iterator[Agent]:
-    if is_known(isinstance(target, Agentset)) and not isinstance(target, Agentset):
-        yield alive(target)
-    else:
-        for agent in _as_set(target):
+    if is_known(isinstance(target, Agentset)):
+        for agent in target if isinstance(target, Agentset) else (alive(target),):
             yield agent
+        return
+    items, length = _as_items(target)
+    spend(length)
+    for index in range(length):
+        if not is_dead(items[index]):
+            yield member_like(target, items[index])
 
 
-def _as_set(target: Located | LocatedSet) -> Agentset:
-    if isinstance(target, Agentset):
-        return target
-    push(patch_of(located(target)))
-    return popped_set(A_PATCHSET, stacks.pile + -1)
+def _as_items(target: Located | LocatedSet) -> tuple[Array[Value], int]:
+    if not isinstance(target, Agentset):
+        return array_of(alive(target)), 1
+    tidy(target)
+    return target.items, target.length
 
 
 def located(agent: Agent) -> Located:
@@ -309,29 +326,38 @@ def _in_cone(
         raise Failure(f"{NAME} cannot take a negative angle.")
     if angle > 360:
         raise Failure(f"{NAME} cannot take an angle greater than 360.")
+    across = int(ceil(min(reach / world.span_x, 1000.0)))
+    along = int(ceil(min(reach / world.span_y, 1000.0)))
+    cone = radius, angle / 2, direction(angle / 2)[1], *own_direction(turtle)
     for agent in _members_on(agents, base):
-        if _sees(turtle, agent, radius, angle / 2, reach):
-            push(agent)
+        push_if(agent, _sees(turtle, agent, cone, across, along))
     return _popped_above(agents, base, found)
 
 
-@routine
-def _sees(turtle: Turtle, agent: Located, radius: float, half: float, reach: float) -> bool:
+def _sees(turtle: Turtle, agent: Located, cone: Cone, across: int, along: int) -> bool:
     """A cone can reach an agent the long way, so each copy of the world in reach is tried."""
     x, y = position_of(agent)
-    across = int(ceil(min(reach / world.span_x, 1000.0)))
-    along = int(ceil(min(reach / world.span_y, 1000.0)))
+    spend((2 * across + 1) * (2 * along + 1))
     for column in range(-across, across + 1):
-        spend(2 * along + 1)
-        for row in range(-along, along + 1):
-            dx, dy = x + world.width * column - turtle.x, y + world.height * row - turtle.y
-            if dx == 0 and dy == 0:
+        dx = x + world.width * column - turtle.x
+        for row in range(-along, along + 1 if abs(dx) <= cone[0] + SLACK else -along):
+            dy = y + world.height * row - turtle.y
+            if abs(dy) <= cone[0] + SLACK and _covers(turtle, cone, dx, dy):
                 return True
-            if sqrt(dx * dx + dy * dy) <= radius:
-                turn = abs(bearing(dx, dy) - turtle.heading)
-                if turn <= half or 360 - turn <= half:
-                    return True
     return False
+
+
+def _covers(turtle: Turtle, cone: Cone, dx: float, dy: float) -> bool:
+    """Only on the cone's very edge does it take NetLogo's arctangent to tell."""
+    radius, half, cosine, ahead_x, ahead_y = cone
+    length = sqrt(dx * dx + dy * dy)
+    excess = dx * ahead_x + dy * ahead_y - length * cosine
+    if abs(excess) > SLACK * (1 + length):
+        return (excess > 0) & (length <= radius)
+    if dx == 0 and dy == 0:
+        return True
+    turn = abs(bearing(dx, dy) - turtle.heading)
+    return length <= radius and (turn <= half or 360 - turn <= half)
 
 
 @reporter("at-points", infix=13)

@@ -15,6 +15,8 @@ from emd.model.tokens import Kind, Source, read_literal, scan
 if TYPE_CHECKING:
     from emd.compiler.machine import Machine
 
+SHORT_PLACES = 6  # Java writes a number with no more decimals than this as anyone would
+
 
 @host
 def _printed(machine: Machine, value: Any) -> str:
@@ -25,15 +27,33 @@ def _printed(machine: Machine, value: Any) -> str:
 def as_text(value: Value) -> String:
     if isinstance(value, String):
         return value
-    if not (isinstance(value, float) and abs(value) <= 2**53 and int(value) == value):
-        return _printed(value)
-    base, rest, unit = stacks.pile, abs(int(value)), 1
-    if value < 0:
+    if isinstance(value, bool):
+        return literal("true") if value else literal("false")
+    if isinstance(value, float):
+        size = abs(value)
+        if size <= 2**53 and int(size) == size:
+            return _in_digits(value < 0, int(size), 1)
+        scale = 10
+        while 0.001 <= size < 1e7 and scale <= 10**SHORT_PLACES:
+            digits = int(size * scale + 0.5)
+            if digits / scale == size:
+                return _in_digits(value < 0, digits, scale)
+            scale *= 10
+    return _printed(value)
+
+
+@routine
+def _in_digits(is_negative: bool, digits: int, scale: int) -> String:
+    """The digits divided by the scale, which is a power of ten."""
+    base, unit = stacks.pile, scale
+    if is_negative:
         push(ord("-"))
-    while unit * 10 <= rest:
+    while unit * 10 <= digits:
         unit *= 10
     while unit:
-        push(ord("0") + rest // unit % 10)
+        push(ord("0") + digits // unit % 10)
+        if unit == scale > 1:
+            push(ord("."))
         unit //= 10
     return tagged_like(A_STRING, pop_all(base))
 

@@ -24,6 +24,7 @@ from emd.compiler.runtime.world import world
 from emd.compiler.translator.intrinsics import (
     is_known,
     member_like,
+    sample_of,
     sifted,
     tagged_like,
 )
@@ -79,10 +80,14 @@ def _recount(agents: Mortals) -> int:
     return count
 
 
-@routine
 def living(agents: Agentset) -> Agentset:
     """The same set, with nothing among its items but its members."""
-    return agents if has_no_dead(agents) else collect(agents, agents)
+    return agents if has_no_dead(agents) else sample_of(agents, _without_dead(agents))
+
+
+@routine
+def _without_dead(agents: Agentset) -> Agentset:
+    return collect(agents, agents)
 
 
 def has_no_dead(agents: Agentset) -> bool:

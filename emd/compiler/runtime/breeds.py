@@ -24,7 +24,14 @@ from emd.compiler.runtime.values import (
     variables_of,
 )
 from emd.compiler.runtime.world import SHAPE, new_array, world
-from emd.compiler.translator.intrinsics import call_by_name, copy_words, literal, tagged_like, words
+from emd.compiler.translator.intrinsics import (
+    call_by_name,
+    copy_words,
+    literal,
+    pick,
+    tagged_like,
+    words,
+)
 from emd.compiler.translator.layout import Array
 from emd.compiler.translator.markers import routine
 
@@ -155,15 +162,16 @@ def _merge_late_comers(items: Array[Value], in_order: int, total: int) -> None:
 @routine
 def turtle_numbered(who: int) -> Turtle | Nobody:
     turtles = world.breeds[0]
-    low, high = 0, turtles.length
-    if 0 <= who < high and _number_of(turtles.items[who]) == who:
-        low = high = who
+    if not (turtles.length and 0 <= who < world.next_who):
+        return NOBODY
+    # The numbers rise by at least 1, so without gaps these two bounds meet.
+    last = turtles.length - 1
+    low = max(0, last - (_number_of(turtles.items[last]) - who))
+    high = min(last, who - _number_of(turtles.items[0]))
     while low < high:
         middle = (low + high) >> 1
-        if _number_of(turtles.items[middle]) < who:
-            low = middle + 1
-        else:
-            high = middle
-    if who >= 0 and low < turtles.length and cast(Turtle, turtles.items[low]).who == who:
+        is_below = _number_of(turtles.items[middle]) < who
+        low, high = pick(is_below, middle + 1, low), pick(is_below, high, middle)
+    if low < turtles.length and cast(Turtle, turtles.items[low]).who == who:
         return cast(Turtle, turtles.items[low])
     return NOBODY

@@ -5,13 +5,15 @@ from typing import Annotated, cast
 
 from emd.compiler.runtime.agentsets import is_marked, new_mark, set_mark
 from emd.compiler.runtime.limits import spend
-from emd.compiler.runtime.stacks import push, push_if, stacks
+from emd.compiler.runtime.stacks import push, push_if, reserve, stacks
 from emd.compiler.runtime.topology import patch_beside
 from emd.compiler.runtime.values import NOBODY, Located, Patch, Value, index_of
 from emd.compiler.runtime.world import new_array, patch_numbered, patch_of, position_of, world
-from emd.compiler.translator.intrinsics import floor, java_int, pick, words
+from emd.compiler.translator.intrinsics import ceil, floor, java_int, pick, words
 from emd.compiler.translator.layout import WORD, Array, Struct
 from emd.compiler.translator.markers import routine
+
+SLACK = 1e-6  # more than any rounding of a coordinate, or of a cosine
 
 _NEIGHBORS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, -1), (-1, 1))
 _CLOCKWISE = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
@@ -122,27 +124,39 @@ def push_around(center: Located, radius: float, takes_empty: bool) -> None:
         stencil, is_small = _stencil_of(patch_of(center)), 0 < radius <= 1
         offsets = pick(is_small, stencil.near, stencil.wide)
         for place in range(stencil.with_8 if is_small else stencil.with_24):
-            _push_patch(index_of(patch_of(center)) + offsets[place], takes_empty)
+            index = index_of(patch_of(center)) + offsets[place]
+            push_if(patch_numbered(index), _is_wanted(index, takes_empty))
         return
     x, y = position_of(center)
-    reach, middle = java_int(radius) + 1, int(floor(x + 0.5)) - world.min_x
-    for row in _around(world.max_y - int(floor(y + 0.5)), reach, world.height, world.wraps_y):
-        for column in _around(middle, reach, world.width, world.wraps_x):
-            _push_patch(row * world.width + column, takes_empty)
+    reach = radius + SLACK + (0.0 if takes_empty else 0.5)
+    for top, bottom in _runs(world.max_y - y, reach, world.height, world.wraps_y):
+        for row in range(top, bottom):
+            for left, right in _runs(x - world.min_x, reach, world.width, world.wraps_x):
+                _push_run(row * world.width + left, right - left, takes_empty)
 
 
-def _push_patch(index: int, takes_empty: bool) -> None:
-    push_if(patch_numbered(index), takes_empty | (world.first_here[index] is not NOBODY))
+def _push_run(first: int, count: int, takes_empty: bool) -> None:
+    spend(count)
+    base, kept = reserve(count), 0
+    for index in range(first, first + count):
+        base[kept] = patch_numbered(index)
+        kept += int(_is_wanted(index, takes_empty))
+    stacks.pile = base + kept
 
 
-def _around(middle: int, reach: int, size: int, wraps: int) -> Iterator[int]:
-    """The rows or columns within reach of one, in rising order: at most two runs."""
-    start, stop, restart = max(middle - reach, 0), min(middle + reach + 1, size), size
-    if wraps and middle - reach < 0:
-        restart = max(stop, middle - reach + size)
-    elif wraps and middle + reach >= size:
-        start, stop, restart = 0, min(start, middle + reach + 1 - size), start
-    spend(stop - start + size - restart)
-    for run in range(2):
-        for index in range(restart if run else start, size if run else stop):
-            yield index
+def _is_wanted(index: int, takes_empty: bool) -> bool:
+    return takes_empty | (world.first_here[index] is not NOBODY)
+
+
+def _runs(middle: float, reach: float, size: int, wraps: int) -> Iterator[tuple[int, int]]:
+    """The rows or columns within reach of a position, in rising order: one run, or two."""
+    low, high = java_int(ceil(middle - reach)), java_int(floor(middle + reach)) + 1
+    start, stop, restart = max(low, 0), min(high, size), size
+    if wraps and high - low >= size:
+        start, stop = 0, size
+    elif wraps and low < 0:
+        restart = low + size
+    elif wraps and high > size:
+        start, stop, restart = 0, high - size, start
+    for run in range(2 if restart < size else 1):
+        yield restart if run else start, size if run else stop

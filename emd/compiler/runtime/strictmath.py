@@ -15,7 +15,7 @@ import math
 from typing import cast
 
 from emd.compiler.runtime.huge_angles import reduce_huge_angle
-from emd.compiler.translator.intrinsics import pick, sqrt
+from emd.compiler.translator.intrinsics import literal_floats, pick, sqrt
 from emd.compiler.translator.markers import routine, routine_with
 
 PURE = "memory(none) willreturn"  # so a model's variables may stay in registers across the call
@@ -54,6 +54,9 @@ LOG2_CENTRE_TAILS = (0.0, 1.35003920212974897128e-08)
 ATAN_BOUNDS = (0.4375, 0.6875, 1.1875, 2.4375)
 ATAN_HEADS = (4.63647609000806093515e-01, QUARTER_PI, 9.82793723247329054082e-01, HALF_PI)
 ATAN_TAILS = (2.26987774529616870924e-17, QUARTER_PI_TAIL, 1.39033110312309984516e-17, HALF_PI_TAIL)
+# With a first row for 0. The slope that is left is (gain * x - shift) / (gain + shift * x).
+ATAN_GAINS, ATAN_SHIFTS = (1.0, 2.0, 1.0, 1.0, 0.0), (0.0, 1.0, 1.0, 1.5, 1.0)
+ATAN_COLUMNS = ATAN_GAINS, ATAN_SHIFTS, (0.0, *ATAN_HEADS), (0.0, *ATAN_TAILS)
 
 EXP_OVERFLOW = 7.09782712893383973096e02
 EXP_UNDERFLOW = -7.45133219101941108420e02
@@ -338,20 +341,12 @@ def atan(x: float) -> float:
     """Return the arctangent in radians, from the nearest in `ATAN_HEADS` and the gap to it."""
     if _high_word(x) < 0x3E200000:  # 2^-29
         return x
-    size = abs(x)
-    above, below, head, tail = size, 1.0, 0.0, 0.0
-    gaps = (
-        (2.0 * size - 1.0, 2.0 + size),
-        (size - 1.0, size + 1.0),
-        (size - 1.5, 1.0 + 1.5 * size),
-        (-1.0, size),
-    )
-    for index, (rise, run) in enumerate(gaps):
-        applies = size >= ATAN_BOUNDS[index]
-        above, below = pick(applies, rise, above), pick(applies, run, below)
-        head = pick(applies, ATAN_HEADS[index], head)
-        tail = pick(applies, ATAN_TAILS[index], tail)
-    slope = above / below
+    size = min(abs(x), 1e300)
+    index = 0
+    for bound in ATAN_BOUNDS:
+        index += int(size >= bound)
+    gain, shift, head, tail = [literal_floats(column)[index] for column in ATAN_COLUMNS]
+    slope = (gain * size - shift) / (gain + shift * size)
     return _with_sign_of(x, head - ((_atan_deficit(slope) - tail) - slope))
 
 
@@ -457,12 +452,14 @@ def _log_ratio(x: float, centre: float) -> tuple[float, float]:
 def _log2(x: float) -> tuple[float, float]:
     """Return log2 of a positive `x` as a shortened head and a tail."""
     mantissa, exponent = _decompose(x, 0x3FFBB67A)  # sqrt(3)
-    index = 1 if _high_word(mantissa) > 0x3FF3988E else 0  # sqrt(1.5)
-    head, tail = _log_ratio(mantissa, LOG2_CENTRES[index])
+    index = int(_high_word(mantissa) > 0x3FF3988E)  # sqrt(1.5)
+    head, tail = _log_ratio(mantissa, literal_floats(LOG2_CENTRES)[index])
+    centre_head = literal_floats(LOG2_CENTRE_HEADS)[index]
+    centre_tail = literal_floats(LOG2_CENTRE_TAILS)[index]
     large = TWO_THIRDS_LOG2_E_HEAD * head
-    small = TWO_THIRDS_LOG2_E_TAIL * head + tail * TWO_THIRDS_LOG2_E + LOG2_CENTRE_TAILS[index]
-    total = _shorten(large + small + LOG2_CENTRE_HEADS[index] + exponent)
-    return total, small - (total - exponent - LOG2_CENTRE_HEADS[index] - large)
+    small = TWO_THIRDS_LOG2_E_TAIL * head + tail * TWO_THIRDS_LOG2_E + centre_tail
+    total = _shorten(large + small + centre_head + exponent)
+    return total, small - (total - exponent - centre_head - large)
 
 
 def _exp2(head: float, tail: float) -> float:
@@ -472,7 +469,7 @@ def _exp2(head: float, tail: float) -> float:
         return math.inf
     if total < -1075.0 or (total == -1075.0 and tail <= total - head):
         return 0.0
-    doublings = _nearest_integer(total) if _high_word(total) > 0x3FE00000 else 0  # 0.5
+    doublings = _nearest_integer(total) * int(_high_word(total) > 0x3FE00000)  # 0.5
     head, tail = _split_sum(head - doublings, tail)
     large = head * LN2_SHORT_HEAD
     small = tail * LN2 + head * LN2_SHORT_TAIL
@@ -496,7 +493,7 @@ def _unsigned_power(x: float, y: float) -> float:
     return _exp2(short_y * head, (y - short_y) * head + y * tail)
 
 
-@routine
+@routine_with(PURE)
 def power(x: float, y: float) -> float:
     """Return x to the power y, as `StrictMath.pow`: NaN for a fractional power of a negative."""
     if y == 0.0:

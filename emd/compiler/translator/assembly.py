@@ -39,6 +39,7 @@ class Module:
         self.constants: list[Literal] = []
         self.functions: dict[str, str] = {}
         self.copies: dict[str, str] = {}  # of functions that are also imported
+        self.tables: list[str] = []
         self.imports: dict[str, str] = {}  # each symbol's declaration
         self._constant_slots: dict[str, int] = {}
         self._regions: dict[str, int] = {}
@@ -61,7 +62,7 @@ class Module:
     def text(self) -> str:
         defined = self.functions | self.copies
         lines = [line for name, line in self.imports.items() if name not in defined]
-        lines += [*defined.values(), '!0 = !{!"regions"}', "!1 = !{}"]
+        lines += [*self.tables, *defined.values(), '!0 = !{!"regions"}', "!1 = !{}"]
         for name, number in self._regions.items():
             lines.append(f'!{2 * number} = !{{!"{name}", !0, i64 0}}')
             lines.append(f"!{2 * number + 1} = !{{!{2 * number}, !{2 * number}, i64 0}}")

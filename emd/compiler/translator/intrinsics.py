@@ -102,6 +102,15 @@ def literal(t: Translator, value: Any) -> Any:
 
 
 @intrinsic
+def literal_floats(t: Translator, numbers: tuple[float, ...]) -> Operand:
+    """A constant array."""
+    module, kind = t.code.module, Type("i64", item=FLOAT, region="constant floats")
+    name, items = f"floats.{module.new_number()}", ", ".join(map(str, map(operand, numbers)))
+    module.tables.append(f"@{name} = private constant [{len(numbers)} x double] [{items}]")
+    return t.code.address(f"@{name}", kind)
+
+
+@intrinsic
 def words(t: Translator, struct: type[Struct]) -> int:
     return words_in(struct)
 
