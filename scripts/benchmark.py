@@ -23,7 +23,6 @@ import psutil
 
 from emd.analysis.intervals import Interval, mean_interval
 from emd.engines import EngineChoice, Experiment, Row, Simulation
-from emd.engines.install import require_netlogo
 from emd.errors import Place
 from emd.model.annotations import read_open_line
 from emd.model.nlogo import read_model
@@ -43,12 +42,6 @@ PAPER_SETUP = """
     set min-death-age 40 set death-age-span 10 set min-fertility-ends-age 29
     set fertility-ends-age-span 5 set min-fertility 0.17 set fertility-span 0.03
     set maize-gift-to-child 0.47 set water-source-distance 11.5 setup"""
-LIBRARY = {
-    "Biology/Wolf Sheep Predation": ('set model-version "sheep-wolves-grass" setup', 500),
-    "Social Science/Segregation": ("set %-similar-wanted 75 setup", 100),
-    "Earth Science/Fire": ("set density 62 setup", 400),
-    "Social Science/Unverified/Artificial Anasazi": ("setup", 100),
-}
 
 
 def code(text: str) -> Source:
@@ -154,16 +147,6 @@ def search(options: argparse.Namespace) -> None:
         )
 
 
-def library(options: argparse.Namespace) -> None:
-    folder = require_netlogo(None).home / "models" / "Sample Models"
-    for name, (setup, steps) in LIBRARY.items():
-        model = read_model(folder / f"{name}.nlogo")
-        state = (code("sum [xcor] of turtles + sum [pcolor] of patches + random-float 1"),)
-        experiment = Experiment(model, code(setup), code("go"), steps, state, final_only=True)
-        runs = [Simulation(seed) for seed in range(1, 11)]
-        compare(f"{model.path.stem}, {steps} steps", experiment, runs, Simulation(0))
-
-
 def start(options: argparse.Namespace) -> None:
     """From the command to the first stored simulation, with an empty cache and then again."""
     for kind in ("pool", "SCOOP"):
@@ -216,7 +199,7 @@ def overhead(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (search, library, start, memory, overhead)}
+    parts = {part.__name__: part for part in (search, start, memory, overhead)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
     parser.add_argument("--paper-model", type=Path, metavar="FILE")

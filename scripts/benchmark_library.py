@@ -3,7 +3,8 @@
     NETLOGO_HOME=... python scripts/benchmark_library.py [tuned | untouched | MODEL]...
 
 A simulation is `setup` and some steps of `go`, with the model's saved settings. The steps double
-until NetLogo needs a quarter of a second. It exits with 1 if any results differ.
+until NetLogo needs 0.15 s. What models print goes to standard error. It exits with 1 if any
+results differ.
 """
 
 import random
@@ -48,8 +49,8 @@ TUNED = {
 }
 # fmt: on
 UNTOUCHED_COUNT, UNTOUCHED_SEED = 15, 2027
-LEAST_SECONDS, MOST_STEPS = 0.25, 4096
-WARM_UP_SECONDS, SEEDS = 4.0, range(1, 8)
+LEAST_SECONDS, MOST_STEPS = 0.15, 4096
+WARM_UP_SECONDS, STEADY_RUNS, SEEDS = 3.0, 5, range(1, 8)
 STEPS = "emd-step-count"
 STATE = GENERATOR, "sum [ xcor + heading ] of turtles", "count links"
 
@@ -110,19 +111,25 @@ def timed(engine: EngineProcess, run: Simulation) -> tuple[float, list[Row]]:
     return time.perf_counter() - start, rows
 
 
+def warmed(netlogo: EngineProcess) -> int:
+    """Run until several runs in a row are no faster than an earlier one, and give the steps."""
+    steps, times, earliest = 1, list[float](), time.perf_counter() + WARM_UP_SECONDS
+    while True:
+        times.append(timed(netlogo, simulation(0, steps))[0])
+        earlier, latest = times[:-STEADY_RUNS], times[-STEADY_RUNS:]
+        if times[-1] < LEAST_SECONDS and steps < MOST_STEPS:
+            steps, times = 2 * steps, []
+        elif earlier and min(latest) > 0.95 * min(earlier) and time.perf_counter() > earliest:
+            return steps
+
+
 def measure(path: Path) -> Timing:
     """Each model has a NetLogo of its own. The engines take turns, so that noise hits both."""
     experiment = experiment_on(path)
     with started(experiment, "netlogo") as netlogo, started(experiment, "native") as native:
         netlogo.simulate(simulation(0, 1))
         native.simulate(simulation(0, 1))
-        steps, warm_at = 1, time.perf_counter() + WARM_UP_SECONDS
-        while True:
-            seconds, _ = timed(netlogo, simulation(0, steps))
-            if seconds < LEAST_SECONDS and steps < MOST_STEPS:
-                steps *= 2
-            elif time.perf_counter() > warm_at:
-                break
+        steps = warmed(netlogo)
         native.simulate(simulation(0, steps))
         runs = [simulation(seed, steps) for seed in SEEDS]
         pairs = [(timed(native, run), timed(netlogo, run)) for run in runs]
@@ -157,4 +164,5 @@ if __name__ == "__main__":
     }
     named = [word for word in words if word not in groups]
     tables = [groups[word] for word in words if word in groups] + [named] * bool(named)
-    sys.exit(not all([report(names, library) for names in tables]))
+    verdicts = [report(names, library) for names in tables]
+    sys.exit(not all(verdicts))

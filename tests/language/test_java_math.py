@@ -3,6 +3,7 @@
 import csv
 import ctypes
 import math
+import random
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,10 @@ def recorded(name):
 
 @pytest.fixture(scope="module")
 def sandbox():
-    return Sandbox("to-report text [ number ] report (word number) end")
+    return Sandbox(
+        "to-report text [ number ] report (word number) end"
+        " to-report texts [ numbers ] report map text numbers end"
+    )
 
 
 def compiled(sandbox, name, count):
@@ -49,6 +53,15 @@ def test_function_gives_javas_bits(sandbox, name):
     function = compiled(sandbox, name, len(calls[0][0]))
     for inputs, expected in calls:
         assert function(*inputs).hex() == expected, inputs
+
+
+def test_short_decimals_are_written_without_python_as_java_would(sandbox):
+    """All of them in the range where Java has quirks, and a sample of the others."""
+    draw = random.Random(1)
+    numbers = [count / 10**6 for count in range(900, 16_000)]
+    numbers += [round(draw.uniform(-2, 2) * 10 ** draw.randint(0, 7), 3) + 0.5 for _ in range(2000)]
+    numbers = [number for number in numbers if not number.is_integer()]
+    assert sandbox.call("texts", tuple(numbers)) == tuple(map(java_text, numbers))
 
 
 def test_numbers_are_written_as_in_java(sandbox):

@@ -29,7 +29,7 @@ from emd.compiler.runtime.world import (
     world,
 )
 from emd.compiler.translator.intrinsics import literal
-from emd.compiler.translator.markers import Failure, routine
+from emd.compiler.translator.markers import Failure, routine, routine_with
 
 
 @reporter("the global")
@@ -106,7 +106,12 @@ def write_turtle_variable(self: Turtle, slot: Fixed, value: Value) -> None:
 
 def check_owner(agent: Mortal, owners: int, name: Fixed) -> None:
     if not agent.breed_bit & owners:
-        raise Failure(f"{agent.breed:capitals} breed does not own variable {name}")
+        _refuse_owner(agent, literal(name))
+
+
+@routine_with("noreturn cold")
+def _refuse_owner(agent: Mortal, name: String) -> None:
+    raise Failure(f"{agent.breed:capitals} breed does not own variable {name}")
 
 
 @reporter("the breed variable")

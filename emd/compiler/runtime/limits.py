@@ -2,7 +2,7 @@
 
 from emd.compiler.translator.intrinsics import stack_position
 from emd.compiler.translator.layout import Struct
-from emd.compiler.translator.markers import Fatal, state
+from emd.compiler.translator.markers import Fatal, routine_with, state
 
 STACK_BYTES = 32 * 2**20
 
@@ -21,10 +21,15 @@ def spend(operations: int) -> None:
     """An operation is one turn of a loop, or one agent or item visited."""
     limits.fuel -= operations
     if limits.fuel < 0:
-        raise Fatal(
-            f"Stopped after {limits.operations} operations in one step. If this is no endless"
-            " loop, raise the limit on operations."
-        )
+        _run_out()
+
+
+@routine_with("noreturn cold")
+def _run_out() -> None:
+    raise Fatal(
+        f"Stopped after {limits.operations} operations in one step. If this is no endless"
+        " loop, raise the limit on operations."
+    )
 
 
 def descend() -> None:
