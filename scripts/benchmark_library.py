@@ -14,9 +14,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
+from math import inf
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import NamedTuple
+
+import psutil
 
 from emd.engines import EngineChoice, Experiment, Limits, Row, Simulation
 from emd.engines.base import GENERATOR
@@ -50,7 +53,8 @@ TUNED = {
 # fmt: on
 UNTOUCHED_COUNT, UNTOUCHED_SEED = 15, 2027
 LEAST_SECONDS, MOST_STEPS = 0.15, 4096
-WARM_UP_SECONDS, STEADY_RUNS, SEEDS = 3.0, 5, range(1, 8)
+WARM_UP_SECONDS = 7.0  # of processor time, most of it that of Java's compiler
+STEADY_RUNS, SEEDS = 5, range(1, 8)
 STEPS = "emd-step-count"
 STATE = GENERATOR, "sum [ xcor + heading ] of turtles", "count links"
 
@@ -113,13 +117,14 @@ def timed(engine: EngineProcess, run: Simulation) -> tuple[float, list[Row]]:
 
 def warmed(netlogo: EngineProcess) -> int:
     """Run until several runs in a row are no faster than an earlier one, and give the steps."""
-    steps, times, earliest = 1, list[float](), time.perf_counter() + WARM_UP_SECONDS
+    process = psutil.Process(netlogo.pid)
+    steps, times, earliest = 1, list[float](), process.cpu_times().user + WARM_UP_SECONDS
     while True:
         times.append(timed(netlogo, simulation(0, steps))[0])
         earlier, latest = times[:-STEADY_RUNS], times[-STEADY_RUNS:]
         if times[-1] < LEAST_SECONDS and steps < MOST_STEPS:
             steps, times = 2 * steps, []
-        elif earlier and min(latest) > 0.95 * min(earlier) and time.perf_counter() > earliest:
+        elif process.cpu_times().user > earliest and min(latest) > 0.95 * min(earlier or [inf]):
             return steps
 
 

@@ -24,7 +24,7 @@ from emd.compiler.runtime.values import (
     is_dead,
 )
 from emd.compiler.translator.intrinsics import call_address, current_site
-from emd.compiler.translator.markers import NAME, Fatal, inlinable, routine
+from emd.compiler.translator.markers import NAME, Fatal, inlinable, routine, routine_with
 
 
 def is_nobody(value: Value) -> bool:
@@ -144,12 +144,17 @@ def are_comparable(left: Value, right: Value) -> bool:
     return isinstance(left, String | Mortal | Patch) and bits(left) >> 48 == bits(right) >> 48
 
 
-@routine
+@routine_with("alwaysinline")
 def order_of(left: Value, right: Value) -> int:
     """Below 0 if the left comes first. As in Java's sorting, -0 comes before 0."""
     if isinstance(left, float):
         first, second = _sortable(bits(left)), _sortable(bits(right))
         return int(first > second) - int(first < second)
+    return _order_of_others(left, right)
+
+
+@routine
+def _order_of_others(left: Value, right: Value) -> int:
     if isinstance(left, Turtle | Patch):
         return _number_of(left) - _number_of(right)
     if isinstance(left, Link):

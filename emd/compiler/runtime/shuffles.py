@@ -83,13 +83,13 @@ def _settle_apart(place: Array[Value], end: Array[Value], skips_dead: bool) -> A
 
 
 def _turns(
-    first: Array[Value], end: Array[Value], skips_dead: bool, is_free: bool
+    first: Array[Value], end: Array[Value], skips_dead: bool, is_free: bool, is_hot: bool
 ) -> Iterator[Value]:
     spend(end - first)
     place = first if is_free or not first < end else _settle_apart(first, end, skips_dead)
     while place < end:
         agent = place[0]
-        if is_known(is_free):
+        if is_hot:
             place = settle(place + 1, end, skips_dead)
         else:
             place = place + 1 if is_free else _settle_apart(place + 1, end, skips_dead)
@@ -105,10 +105,12 @@ def in_turn(target: Any, is_for_reporter: bool, is_free: bool) -> Iterator[Agent
     base = stacks.shuffles
     first, end = (line_up(target), stacks.shuffles) if is_known(target) else _items(target, is_free)
     skips_dead = is_known(target) or (isinstance(target, Agentset) and target.role == FIXED)
+    # Elsewhere the shuffle is seldom run, and not worth the time to compile it in place.
+    is_hot = is_known(is_free) and is_known(is_known(target) or isinstance(target, Agentset))
     if is_free:
         order.is_loose = 1
     try:
-        for item in _turns(first, end, skips_dead, is_free):
+        for item in _turns(first, end, skips_dead, is_free, is_hot):
             agent = member_like(kind_of(target), item)
             if not is_dead(agent):
                 yield agent

@@ -15,10 +15,11 @@ from emd.compiler.translator.intrinsics import (
     call_by_name,
     copy_words,
     frame_words,
+    pick,
     words,
 )
 from emd.compiler.translator.layout import Array, Struct
-from emd.compiler.translator.markers import NAME, Failure, routine
+from emd.compiler.translator.markers import NAME, Failure, routine, routine_with
 
 NATURAL, BY_KEY, BY_KEY_FALLING, BY_REPORTER = range(4)
 LEAST_MERGE, GALLOP = 32, 7
@@ -47,7 +48,7 @@ def sort_in_place(items: Array[Value], count: int) -> None:
     sort_with(new_sort(NATURAL), items, count)
 
 
-@routine
+@routine_with("alwaysinline")
 def _compare(sort: Sort, left: Value, right: Value) -> int:
     if sort.order == BY_REPORTER:
         return 1 if _is_before(sort, right, left) else -int(_is_before(sort, left, right))
@@ -57,6 +58,7 @@ def _compare(sort: Sort, left: Value, right: Value) -> int:
     return -order if sort.order == BY_KEY_FALLING else order
 
 
+@routine
 def _is_before(sort: Sort, left: Value, right: Value) -> bool:
     reporter = sort.reporter
     answer = call_address(reporter.code, reporter, sort.agent, sort.asker, array_of(left, right))
@@ -106,10 +108,8 @@ def _insert_into_run(sort: Sort, items: Array[Value], length: int, wanted: int) 
         low, high = 0, index
         while low < high:
             middle = (low + high) >> 1
-            if _compare(sort, item, items[middle]) < 0:
-                high = middle
-            else:
-                low = middle + 1
+            is_before = _compare(sort, item, items[middle]) < 0
+            low, high = pick(is_before, low, middle + 1), pick(is_before, middle, high)
         copy_words(items + (low + 1), items + low, index - low)
         items[low] = item
 
