@@ -21,6 +21,7 @@ from emd.compiler.runtime.topology import (
     direction,
     distance_to,
     heading_to,
+    is_within,
     offset_to,
     own_direction,
     patch_at,
@@ -287,7 +288,7 @@ def in_straight_radius(self: Located, agents: Agentset, radius: float) -> Agents
 
 
 def _is_near(agent: Located, center: Located, x: float, y: float, radius: float) -> bool:
-    return distance_to(agent, x, y) <= radius
+    return is_within(agent, x, y, radius)
 
 
 def _is_straight_near(agent: Located, center: Located, x: float, y: float, radius: float) -> bool:

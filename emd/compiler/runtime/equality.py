@@ -23,7 +23,7 @@ from emd.compiler.runtime.values import (
     index_of,
     is_dead,
 )
-from emd.compiler.translator.intrinsics import call_address, current_site
+from emd.compiler.translator.intrinsics import call_address, current_site, is_known
 from emd.compiler.translator.markers import NAME, Fatal, inlinable, routine, routine_with
 
 
@@ -32,19 +32,14 @@ def is_nobody(value: Value) -> bool:
 
 
 def equal(left: Value, right: Value) -> bool:
-    if isinstance(right, float):
-        return cast(float, left) == right  # any other value is a NaN, and so unequal
-    if isinstance(right, Nobody):
-        return is_nobody(left)
-    if isinstance(left, float):
-        return False
-    if left is right:
-        return True
-    if isinstance(left, bool | Patch | Closure) or isinstance(right, bool | Patch | Closure):
-        return False
-    if isinstance(left, Mortal) and isinstance(right, Mortal):
-        return left.who & right.who < 0  # all the dead are equal
-    return _may_be_equal(left, right) and _equal_otherwise(left, right)
+    """It branches on the right one, which in a loop is usually the same each time."""
+    if (is_known(isinstance(left, float)) and isinstance(left, float)) or isinstance(right, float):
+        return cast(float, left) == cast(float, right)  # any other value is a NaN, and so unequal
+    if isinstance(right, bool | Patch | Closure) or (isinstance(right, Mortal) and right.who >= 0):
+        return left is right
+    if isinstance(right, Mortal | Nobody):
+        return is_nobody(left)  # all the dead are equal
+    return left is right or (_may_be_equal(left, right) and _equal_otherwise(left, right))
 
 
 @inlinable
@@ -78,8 +73,6 @@ def _end_alike(left: String, right: String) -> bool:
 
 @routine
 def _equal_otherwise(left: Value, right: Value) -> bool:
-    if isinstance(left, Mortal | Nobody):
-        return is_nobody(left) and is_nobody(right)
     if bits(left) >> 48 != bits(right) >> 48:
         return False
     if isinstance(left, Agentset):

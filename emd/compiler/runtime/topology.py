@@ -132,10 +132,22 @@ def patch_before(turtle: Turtle, distance: float) -> Patch | Nobody:
 
 
 def distance_to(agent: Located, x: float, y: float) -> float:
+    return sqrt(_squared_distance(agent, x, y))
+
+
+def is_within(agent: Located, x: float, y: float, radius: float) -> bool:
+    """The root is needed only where rounding could decide."""
+    square, limit = _squared_distance(agent, x, y), radius * radius
+    if rarely(limit < square <= limit * (1 + 1e-15)):
+        return sqrt(square) <= radius
+    return square <= limit
+
+
+def _squared_distance(agent: Located, x: float, y: float) -> float:
     own_x, own_y = position_of(agent)
     across, along = abs(x - own_x), abs(y - own_y)
     dx, dy = min(across, abs(world.span_x - across)), min(along, abs(world.span_y - along))
-    return sqrt(dx * dx + dy * dy)
+    return dx * dx + dy * dy
 
 
 def bearing(dx: float, dy: float) -> float:
