@@ -34,7 +34,7 @@ GRAZING = """
 
 
 def megabytes(pid: int | None) -> int:
-    return psutil.Process(pid).memory_info().rss // 2**20
+    return int(psutil.Process(pid).memory_info().rss) // 2**20
 
 
 def with_code(experiment: Experiment, code: str) -> Experiment:
