@@ -8,7 +8,6 @@ NetLogo's results for the library are kept in emd's cache folder, so a second ru
 """
 
 import argparse
-import math
 import os
 import sys
 from collections import Counter
@@ -36,11 +35,11 @@ def language_tests() -> dict[str, Checks]:
     return suites
 
 
-def sample_models(most_seconds: float) -> dict[str, Checks]:
+def sample_models(steps: int, only_kept: bool) -> dict[str, Checks]:
     folder = require_netlogo(None).home / "models" / "Sample Models"
     paths = sorted(folder.rglob("*.nlogo"))
     return {
-        folder.name: {p.stem: partial(library.outcome_of_model, p, most_seconds) for p in paths}
+        folder.name: {p.stem: partial(library.outcome_of_model, p, steps, only_kept) for p in paths}
     }
 
 
@@ -48,11 +47,12 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("part", choices=["tests", "library"])
     parser.add_argument("words", nargs="*", default=[""])
-    parser.add_argument(
-        "--most-seconds", type=float, default=math.inf, help="leave out models slower on native"
-    )
+    parser.add_argument("--steps", type=int, default=library.STEPS)
+    parser.add_argument("--kept", action="store_true", help="never run NetLogo")
     options = parser.parse_args()
-    suites = language_tests() if options.part == "tests" else sample_models(options.most_seconds)
+    suites = (
+        language_tests() if options.part == "tests" else sample_models(options.steps, options.kept)
+    )
     report, quiet = os.fdopen(os.dup(1), "w", buffering=1), os.open(os.devnull, os.O_WRONLY)
     os.dup2(quiet, 1)  # for what the models print
     any_differs = False
@@ -62,7 +62,7 @@ def main() -> bool:
             print(f"{name:60.60}", end="\r", file=sys.stderr, flush=True)
             verdict, detail = checks[name]()
             counts[verdict] += 1
-            if verdict not in (PASSES, library.OUTSIDE) and (
+            if verdict not in (PASSES, library.OUTSIDE, library.UNJUDGED) and (
                 detail or verdict != library.IDENTICAL
             ):
                 print(f"{verdict:13} {name:40} {' '.join(detail.split()):.300}", file=report)

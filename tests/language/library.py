@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -22,8 +21,9 @@ from emd.workers.process import EngineProcess
 
 from .netlogo_tests import DIFFERS, REFUSED, Outcome
 
-STEPS, SEEDS = 100, (1, 2, 3)
+STEPS, FEW_STEPS, SEEDS = 100, 5, (1, 2, 3)
 IDENTICAL, OUTSIDE, LIMITED, UNJUDGED = "identical", "outside", "meets a limit", "not compared"
+CLOCKED = "reads the clock"
 _DIGEST = Path(__file__).with_name("digest.nls")
 _BUILT_IN = {
     "turtles": "who xcor ycor heading color size shape label label-color hidden? breed pen-mode",
@@ -44,9 +44,13 @@ def _probes(model: Model) -> dict[str, str]:
     return probes
 
 
+def _words(model: Model) -> list[str]:
+    return [token.text for source in model.sources for token in scan(source)]
+
+
 def _step(model: Model) -> str | None:
     """The command for one step, if the model has a `setup` and a `go` without inputs."""
-    words = " ".join(token.text for source in model.sources for token in scan(source))
+    words = " ".join(_words(model))
     if not all(f"to {n} " in words and f"to {n} [" not in words for n in ("setup", "go")):
         return None
     runners = [each.runner for each in model.widgets.buttons if each.code.strip() == "go"]
@@ -62,12 +66,16 @@ def _plain(engine: NetLogoEngine | EngineProcess, seed: int) -> Any:
         return error.message
 
 
-def _on_netlogo(experiment: Experiment) -> list[Any]:
-    """It stays in this process, since starting it takes longer than most models."""
+def _kept_path(experiment: Experiment) -> Path:
     model = experiment.model
     code = [each.text for each in (experiment.go, *model.sources, *experiment.reporters)]
-    key = hashlib.sha256(repr((read_text(model.path), code, STEPS, SEEDS)).encode()).hexdigest()
-    path = cache_folder() / "library" / f"{key[:32]}.json"
+    key = repr((read_text(model.path), code, experiment.steps, SEEDS))
+    return cache_folder() / "library" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
+
+
+def _on_netlogo(experiment: Experiment) -> list[Any]:
+    """It stays in this process, since starting it takes longer than most models."""
+    path = _kept_path(experiment)
     if not path.exists():
         engine = NetLogoEngine(experiment, None)
         write_whole(path, json.dumps([_plain(engine, seed) for seed in SEEDS]).encode())
@@ -75,38 +83,49 @@ def _on_netlogo(experiment: Experiment) -> list[Any]:
     return list(json.loads(path.read_bytes()))
 
 
-def outcome_of_model(path: Path, most_seconds: float) -> Outcome:
-    """NetLogo is spared a model that takes `native` longer than so many seconds."""
+def _compared(experiment: Experiment, names: list[str]) -> Outcome:
+    ours = []
+    with closing(EngineProcess(Job(experiment, EngineChoice("native")))) as native:
+        for seed in SEEDS:
+            ours.append(found := _plain(native, seed))
+            if isinstance(found, str) and "--engine netlogo" in found:
+                return Outcome(REFUSED, found)
+            if isinstance(found, str) and "limit" in found:  # NetLogo might never end
+                return Outcome(LIMITED, found)
+    for seed, one, other in zip(SEEDS, ours, _on_netlogo(experiment), strict=True):
+        if isinstance(one, list) and isinstance(other, list) and one != other:
+            wrong = [name for name, a, b in zip(names, one, other, strict=True) if a != b]
+            return Outcome(DIFFERS, f"With the seed {seed}: {', '.join(wrong)}")
+        if one != other:
+            return Outcome(DIFFERS, f"With the seed {seed}: {one!s:.80} against {other!s:.80}")
+    return Outcome(IDENTICAL, next((f"Both fail: {x}" for x in ours if isinstance(x, str)), ""))
+
+
+def outcome_of_model(path: Path, steps: int, only_kept: bool) -> Outcome:
+    """One that meets a limit, as a fractal does, is compared after a few steps instead."""
     model = read_model(path)
     if not (go := _step(model)):
         return Outcome(OUTSIDE, "It has no setup and go.")
     if others := set(model.declared("extensions")) - set(EXTENSIONS):
         return Outcome(OUTSIDE, f"It needs {', '.join(sorted(others))}.")
-    probes = _probes(model)
+    probes, found = _probes(model), Outcome(UNJUDGED)
     digest = Source(read_text(_DIGEST), Place(_DIGEST.name, 1))
     model = replace(model, sources=(*model.sources, digest))
-    experiment, _ = model_experiment(model, {}, "setup", go, STEPS, list(probes.values()))
-    experiment = replace(experiment, final_only=True, limits=Limits(megabytes=3000))
-    try:
-        with closing(EngineProcess(Job(experiment, EngineChoice("native")))) as native:
-            native.start()
-            ours, start = [], time.monotonic()
-            for seed in SEEDS:
-                ours.append(found := _plain(native, seed))
-                if isinstance(found, str) and "--engine netlogo" in found:
-                    return Outcome(REFUSED, found)
-                if isinstance(found, str) and "limit" in found:  # NetLogo might never end
-                    return Outcome(LIMITED, found)
-                if time.monotonic() - start > most_seconds:
-                    return Outcome(UNJUDGED, f"It takes over {most_seconds:g} s.")
-    except UnsupportedError as error:
-        return Outcome(REFUSED, error.message)
-    except InputError as error:
-        return Outcome(DIFFERS, str(error))
-    for seed, one, other in zip(SEEDS, ours, _on_netlogo(experiment), strict=True):
-        if isinstance(one, list) and isinstance(other, list) and one != other:
-            wrong = [name for name, a, b in zip(probes, one, other, strict=True) if a != b]
-            return Outcome(DIFFERS, f"With the seed {seed}: {', '.join(wrong)}")
-        if one != other:
-            return Outcome(DIFFERS, f"With the seed {seed}: {one!s:.80} against {other!s:.80}")
-    return Outcome(IDENTICAL, next((f"Both fail: {x}" for x in ours if isinstance(x, str)), ""))
+    for count in (steps, FEW_STEPS):
+        experiment, _ = model_experiment(model, {}, "setup", go, count, list(probes.values()))
+        experiment = replace(experiment, final_only=True, limits=Limits(megabytes=3000))
+        if only_kept and not _kept_path(experiment).exists():
+            continue
+        try:
+            found = _compared(experiment, list(probes))
+        except UnsupportedError as error:
+            return Outcome(REFUSED, error.message)
+        except InputError as error:
+            return Outcome(DIFFERS, str(error))
+        if found.verdict == DIFFERS and "timer" in _words(model):
+            return Outcome(CLOCKED, found.detail)
+        if found.verdict == IDENTICAL and count != steps:
+            return Outcome(f"{IDENTICAL} after {count} steps", found.detail)
+        if found.verdict != LIMITED:
+            break
+    return found
