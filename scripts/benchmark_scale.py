@@ -18,7 +18,7 @@ from benchmark_library import experiment_on, sample_models, simulation, started,
 from emd.engines import Experiment
 from emd.model.tokens import Source
 
-ENGINES, STEPS, RUNS = ("native", "netlogo"), 10, 5
+ENGINES, STEPS, RUNS = ("native", "netlogo"), 10, 4
 LONG_MODEL = "Taxi Cabs"
 GRAZING = """
     turtles-own [ energy ] patches-own [ grass ]
@@ -43,28 +43,29 @@ def with_code(experiment: Experiment, code: str) -> Experiment:
     return replace(experiment, model=replace(experiment.model, sources=sources))
 
 
-def grazing(turtles: int, patches: int) -> None:
+def grazing(turtles: int, patches: int, engines: tuple[str, ...] = ENGINES) -> None:
     code = GRAZING.format(turtles=turtles, side=round(patches**0.5) - 1)
     experiment = with_code(experiment_on(sample_models()["Fire"]), code)  # for its empty world
     cells, results = [], []
-    for name in ENGINES:
+    for name in engines:
         with started(experiment, name) as engine:
             runs = [timed(engine, simulation(1, STEPS)) for _ in range(RUNS)]
             cells.append(f"{1000 * min(t for t, _ in runs):.0f} ms, {megabytes(engine.pid)} MB")
             results.append(runs[0][1])
-    verdict = "" if results[0] == results[1] else " DIFFERENT"
+    verdict = "" if results[0] == results[-1] else " DIFFERENT"
     print(
         f"| {turtles:,} turtles, {patches:,} patches | {' | '.join(cells)} |{verdict}", flush=True
     )
 
 
 def agents() -> None:
-    for turtles in (10**4, 10**5, 10**6):
+    for turtles in (10**4, 10**5):
         grazing(turtles, 10**4)
+    grazing(10**6, 10**4, ("native",))  # NetLogo takes minutes
 
 
 def patches() -> None:
-    for count in (10**5, 10**6):
+    for count in (40_000, 400_000):
         grazing(10**4, count)
 
 

@@ -1,5 +1,6 @@
 """The memory that a machine runs in: its states, its heap, its stacks and its constants."""
 
+import contextlib
 import ctypes
 import mmap
 from typing import Any
@@ -26,6 +27,9 @@ class Memory:
         size = megabytes * 2**20
         heap = self.state(Heap)
         heap.start, heap.page_count = self._reserve(size), size // PAGE
+        if hasattr(mmap, "MADV_HUGEPAGE"):  # agents are visited at random, each on another page
+            with contextlib.suppress(OSError):
+                self._regions[-1].madvise(mmap.MADV_HUGEPAGE)
         heap.page_sizes, heap.page_links = (self._reserve(heap.page_count * WORD) for _ in range(2))
         heap.marks, heap.pending = self._reserve(size // GRAIN), self._reserve(size // GRAIN * WORD)
         stacks, stack_size = self.state(Stacks), size // 4

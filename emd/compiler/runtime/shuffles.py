@@ -16,8 +16,25 @@ from emd.compiler.runtime.heap import out_of_memory
 from emd.compiler.runtime.limits import spend
 from emd.compiler.runtime.sequences import popped_list
 from emd.compiler.runtime.stacks import push, stacks
-from emd.compiler.runtime.values import FIXED, Agent, Agentset, List, Value, is_dead, tidy
-from emd.compiler.translator.intrinsics import array_of, copy_words, is_known, member_like, sifted
+from emd.compiler.runtime.values import (
+    FIXED,
+    Agent,
+    Agentset,
+    List,
+    Mortals,
+    Value,
+    address_of,
+    is_dead,
+    tidy,
+)
+from emd.compiler.translator.intrinsics import (
+    array_of,
+    copy_words,
+    is_known,
+    member_like,
+    prefetch,
+    sifted,
+)
 from emd.compiler.translator.layout import Array, Struct
 from emd.compiler.translator.markers import inlinable, routine, state
 
@@ -70,7 +87,7 @@ def settle(place: Array[Value], end: Array[Value], skips_dead: bool) -> Array[Va
         if end - place > 1:
             index = draw_index(end - place)
             place[index], place[0] = place[0], place[index]
-        if not (is_dead(place[0]) and skips_dead):
+        if not (skips_dead and is_dead(place[0])):
             break
         place += 1
     return place
@@ -83,7 +100,12 @@ def _settle_apart(place: Array[Value], end: Array[Value], skips_dead: bool) -> A
 
 
 def _turns(
-    first: Array[Value], end: Array[Value], skips_dead: bool, is_free: bool, is_hot: bool
+    first: Array[Value],
+    end: Array[Value],
+    skips_dead: bool,
+    is_free: bool,
+    is_hot: bool,
+    has_records: bool,
 ) -> Iterator[Value]:
     spend(end - first)
     place = first if is_free or not first < end else _settle_apart(first, end, skips_dead)
@@ -91,6 +113,9 @@ def _turns(
         agent = place[0]
         if is_hot:
             place = settle(place + 1, end, skips_dead)
+            if has_records:
+                for line in (0, 64, 128):
+                    prefetch(address_of(place[0]) + line)
         else:
             place = place + 1 if is_free else _settle_apart(place + 1, end, skips_dead)
         yield agent
@@ -110,7 +135,9 @@ def in_turn(target: Any, is_for_reporter: bool, is_free: bool) -> Iterator[Agent
     if is_free:
         order.is_loose = 1
     try:
-        for item in _turns(first, end, skips_dead, is_free, is_hot):
+        for item in _turns(
+            first, end, skips_dead, is_free, is_hot, isinstance(kind_of(target), Mortals) is True
+        ):
             agent = member_like(kind_of(target), item)
             if not is_dead(agent):
                 yield agent

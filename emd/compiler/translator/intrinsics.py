@@ -164,6 +164,13 @@ def copy_words(t: Translator, target: Operand, source: Operand, count: Any) -> N
 
 
 @intrinsic
+def prefetch(t: Translator, address: Operand) -> None:
+    """Start to bring memory into the cache. The address may be invalid."""
+    hints = [Operand(hint, _INT32) for hint in "031"]  # to read, to keep, and as data
+    t.code.call(VOID, "llvm.prefetch.p0", [Operand(t.code.pointer(address), _POINTER), *hints])
+
+
+@intrinsic
 def zero_bytes(t: Translator, target: Operand, count: Any) -> None:
     inputs = [Operand(t.code.pointer(target), _POINTER), Operand("0", Type("i8")), operand(count)]
     t.code.call(VOID, "llvm.memset.p0.i64", [*inputs, operand(False)])
