@@ -21,6 +21,7 @@ BOUND = [
     "set g pxcor",
     "sprout 1",
     "print 1",
+    "set-current-plot plabel",
     "set pv timer",
     'run "set pv 1"',
     "set pv deeper 3",

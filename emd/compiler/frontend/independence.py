@@ -20,6 +20,10 @@ _VARIABLES = _OF_PATCHES | _OF_OTHERS
 _SETTERS = {f"set {name}": name for name in _VARIABLES} | dict.fromkeys(
     ("hide-turtle", "show-turtle", "hide-link", "show-link"), "hidden?"
 )
+_CONTROL = {
+    *("if", "ifelse", "while", "loop", "repeat", "foreach"),
+    *("stop", "report", "error", "carefully", "__ignore"),
+}
 
 type Variable = tuple[str, tuple[Any, ...]]  # the primitive that reads it, and its slot
 
@@ -80,5 +84,7 @@ def _of_primitive(node: Apply) -> Access:
         return Access(writes={(_SETTERS[primitive.name], slot)})
     if primitive.name in _VARIABLES:
         return Access(own_reads={(primitive.name, slot)})
+    if primitive.is_command and primitive.name not in _CONTROL:
+        return Access(does_more=True)
     has_state = primitive.reads or primitive.alters or primitive.extension == "nw"
     return Access(does_more=bool(own_effects(node) or has_state))
