@@ -35,8 +35,8 @@ def language_tests() -> dict[str, Checks]:
     return suites
 
 
-def sample_models(steps: int, only_kept: bool) -> dict[str, Checks]:
-    folder = require_netlogo(None).home / "models" / "Sample Models"
+def library_models(part: str, steps: int, only_kept: bool) -> dict[str, Checks]:
+    folder = require_netlogo(None).home / "models" / part
     paths = sorted(folder.rglob("*.nlogo"))
     return {
         folder.name: {p.stem: partial(library.outcome_of_model, p, steps, only_kept) for p in paths}
@@ -49,10 +49,12 @@ def main() -> bool:
     parser.add_argument("words", nargs="*", default=[""])
     parser.add_argument("--steps", type=int, default=library.STEPS)
     parser.add_argument("--kept", action="store_true", help="never run NetLogo")
+    parser.add_argument("--folder", default="Sample Models", help="of the Models Library")
     options = parser.parse_args()
-    suites = (
-        language_tests() if options.part == "tests" else sample_models(options.steps, options.kept)
-    )
+    if options.part == "tests":
+        suites = language_tests()
+    else:
+        suites = library_models(options.folder, options.steps, options.kept)
     report, quiet = os.fdopen(os.dup(1), "w", buffering=1), os.open(os.devnull, os.O_WRONLY)
     os.dup2(quiet, 1)  # for what the models print
     any_differs = False

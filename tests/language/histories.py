@@ -84,8 +84,10 @@ def on_netlogo(program: Program, length: int) -> History:
     text = program.model_text().replace(SEPARATOR, _DRIVER + SEPARATOR, 1)
     try:
         workspace = judge.opened(Path("random.nlogo").absolute(), text)
-    except judge.mistake():
-        return [("compiling", MISTAKE)]
+    except judge.mistake() as error:  # it may have tried a computation of constants
+        return (
+            [] if str(error.getMessage()).startswith("Runtime error") else [("compiling", MISTAKE)]
+        )
     calls = [f"{name} {number}" for name, number in _CALLS[:length]]
     try:
         return [(call, judge.reported(workspace, call)) for call in calls]

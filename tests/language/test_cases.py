@@ -106,4 +106,5 @@ def test_every_primitive_is_in_a_case():
         if primitive not in used
         or not (name in words or " " in name or "<breed" in name or "<link" in name)
     }
-    assert missing == {"__next-step", "__enter-plot", "__enter-pen", "__leave-pens"}  # emd's own
+    # emd's own, and one that only strings have
+    assert missing == {"__next-step", "__enter-plot", "__enter-pen", "__leave-pens", "last input"}

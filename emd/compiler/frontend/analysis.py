@@ -1,6 +1,7 @@
 """The front end's stages, in order."""
 
 from emd.compiler import types
+from emd.compiler.frontend.constants import compute_constants_first
 from emd.compiler.frontend.effects import summarise
 from emd.compiler.frontend.exits import Within, check_exits
 from emd.compiler.frontend.parser import ANY_VALUE, Parser
@@ -42,7 +43,9 @@ def analyse_snippet(program: Program, source: Source, names: list[str], reports:
     mask = types.REPORTER if reports else types.COMMAND
     snippet = Lambda(end, [constant(end, ""), body], mask, inputs=inputs, is_inline=False)
     check_exits(body, Within.STRING)
-    restrict(rewrite(snippet), types.ANYONE)
+    rewrite(snippet)
+    compute_constants_first(body)
+    restrict(snippet, types.ANYONE)
     for runner in types.RUNNER_NAMES:
         if mistake := objection(body, runner):
             snippet.objections[runner] = mistake.message

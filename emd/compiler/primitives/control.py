@@ -113,6 +113,11 @@ def ignore(value: Value) -> None:
     """Only its input does anything."""
 
 
+@reporter("last input")
+def last_input(*values: Value) -> Value:
+    return values[len(values) - 1]
+
+
 @command("__next-step")
 def next_step() -> None:
     """The limit on operations starts anew."""
