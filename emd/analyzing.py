@@ -1,5 +1,6 @@
 """`emd analyze`: a run folder or a table of scores in, the findings and their report out."""
 
+import math
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from emd.analysis.experiments import contest_table, edit_table, series_table, summary
+from emd.analysis.experiments import contest_table, edit_table, paired_change, series_table, summary
+from emd.analysis.finalists import finalist_table
+from emd.analysis.intervals import number
 from emd.analysis.runs import progress
 from emd.analysis.sample import Array, shortfall
 from emd.analysis.scores import Scores, read_scores
@@ -17,18 +20,19 @@ from emd.errors import InputError, Place
 from emd.findings import Described, Findings
 from emd.model.annotations import safe_name
 from emd.model.comments import comment_on
-from emd.planted import PLANTED, judge
+from emd.planted import judge
 from emd.report.files import check_destination, write_report
 from emd.rules.rule import Rule
-from emd.search.evolution import SEARCH
 from emd.search.experiments import plan_experiments
 from emd.search.follow_up import MOST_TRACED_STEPS, FollowUp
-from emd.search.ranking import measured_finalists
+from emd.search.ranking import BEST, measured_finalists
+from emd.search.stages import BASELINE, PLANTED, SEARCH
 from emd.spreadsheets import write_table
-from emd.store.database import Database, Outcome
+from emd.store.database import Database, Outcome, Stored
 from emd.store.folder import lock_if_free, reopen
-from emd.store.scores import factor_scores
+from emd.store.scores import ceiling, factor_scores
 from emd.study.objective import Scorer
+from emd.study.search import Sizes
 
 MAX_REPLICATES = 100_000
 
@@ -75,31 +79,37 @@ def conclude(
 ) -> Findings:
     """Analyse a study's simulations, simulate what follows from them, and write the report."""
     study, database = follow_up.study, follow_up.database
-    factors = study.open_line.factors
+    factors, searched = study.open_line.factors, list(database.stage(SEARCH))
     findings = Findings(
         title=study.path.stem,
         folder=folder,
-        source=Scores(factor_scores(database.stage(SEARCH), factors), study.maximize),
+        source=Scores(factor_scores(searched, factors), study.maximize),
         factors={
             safe_name(factor.name): Described(
                 factor.name, comment_on(factor, study.experiment.model)
             )
             for factor in factors
         },
-        facts=database.facts() | {"engines": " and ".join(database.engines())},
+        facts=_facts(database),
     )
     if findings.scores.empty:
         raise InputError("No simulation of this study has a score yet, so it has too few rows.")
     write_table(folder / "FactorScores.csv", findings.scores)
+    if (highest := ceiling(searched)) < math.inf:
+        findings.notes.append(
+            f"{database.stopped():,} hopeless simulations were stopped early. So in weighing the"
+            f" factors, every error above {number(highest)} counts as that much."
+        )
     measured = _finalists(database) if database.is_finished() and not is_running else {}
     if measured:
-        rows = [{"rule": r.text, "size": r.size} | summary(_scores(o)) for r, o in measured.items()]
-        findings.tables["rules"] = pd.DataFrame(rows)
+        findings.tables["rules"] = _rules(measured, database, study.maximize)
         write_table(folder / "rules.csv", findings.tables["rules"])  # whatever may fail below
         planted = [each.outcome for each in database.stage(PLANTED)]
         first = next(iter(measured.items()))
         if study.planted and len(planted) == len(first[1]):
             findings.planted = judge(first, (study.planted.rule, planted), factors, study.maximize)
+        if baseline := list(database.stage(BASELINE)):
+            findings.tables["baseline"] = _baseline(baseline, first[1])
     else:
         findings.notes.append("The study has not finished, so it has no finalists or experiments.")
     _add_search(findings)
@@ -108,6 +118,29 @@ def conclude(
     if failures := database.failures():
         findings.tables["failures"] = pd.DataFrame(failures)
     return write_report(findings)
+
+
+def _facts(database: Database) -> dict[str, str]:
+    """With the sizes that the first stage came to, and each stage's simulations."""
+    sizes = {name: str(database.decision(name)) for name in Sizes._fields}
+    counts = {f"{stage} simulations": f"{n:,}" for stage, n in database.counts().items()}
+    return database.facts() | sizes | counts | {"engines": " and ".join(database.engines())}
+
+
+def _rules(measured: dict[Rule, list[Outcome]], database: Database, maximize: bool) -> pd.DataFrame:
+    best, margin = database.decision(BEST) or 0, float(database.facts()["margin"])
+    table = finalist_table(list(map(_scores, measured.values())), best, margin, maximize)
+    table.insert(0, "rule", [rule.text for rule in measured])
+    table.insert(1, "size", [rule.size for rule in measured])
+    settings = [rule.settings for rule in measured]
+    return table.assign(parameters=settings) if any(settings) else table
+
+
+def _baseline(baseline: list[Stored], finalist: list[Outcome]) -> pd.DataFrame:
+    """The calibrated original line, and how the first finalist differs from it."""
+    rule, scores = baseline[0].rule, _scores([each.outcome for each in baseline])
+    names = {"rule": rule.text, "parameters": rule.settings}
+    return pd.DataFrame([names | summary(scores) | paired_change(_scores(finalist), scores)])
 
 
 def _finalists(database: Database) -> dict[Rule, list[Outcome]]:
@@ -133,27 +166,32 @@ def _add_experiments(
 ) -> None:
     designs = findings.search.designs if findings.search else []
     scored = {name for name, column in findings.source.presence.items() if column.any()}
-    searched = len(findings.scores)
-    plan = plan_experiments(follow_up.study, finalists, designs, scored, searched, replicates)
+    study, database = follow_up.study, follow_up.database
+    plan = plan_experiments(study, finalists, designs, scored, database, replicates)
+    if plan is None:
+        findings.notes.append(
+            "The budget left too little for experiments. `emd analyze --replicates N` runs them."
+        )
+        return
     outcomes = follow_up.outcomes(plan)
-    scores = {rule.text: _scores(each) for rule, each in outcomes.items()}
+    scores = {rule.label: _scores(each) for rule, each in outcomes.items()}
     edits = [
-        (rank, base.text, edit.change, edit.factor, edit.rule.text)
+        (rank, base.label, edit.change, edit.factor, edit.rule.label)
         for rank, (base, edits) in enumerate(plan.edits.items(), 1)
         for edit in edits
     ]
     if edits:
         findings.tables["experiments"] = edit_table(edits, scores)
     shown = {"finalist 1": finalists[0]}
-    if plan.original and np.isnan(scores[plan.original.text]).all():
+    if plan.original and np.isnan(scores[plan.original.label]).all():
         failure = outcomes[plan.original][0].failure
         findings.notes.append(f"The model's original line gets no score. {failure}")
     elif plan.original:
         shown["original"] = plan.original
     designed = {f"designed {n}": rule for n, rule in enumerate(dict.fromkeys(plan.designed), 1)}
-    origins = {origin: rule.text for origin, rule in (designed | shown).items()}
+    origins = {origin: rule.label for origin, rule in (designed | shown).items()}
     findings.tables["designed"] = contest_table(origins, origins.get("original"), scores)
-    if follow_up.study.series:
+    if study.series:
         _add_series(findings, follow_up, shown, min(plan.replicates, 50))
 
 

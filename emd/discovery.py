@@ -13,16 +13,13 @@ from emd.authoring.suspicions import unused
 from emd.engines import EngineChoice
 from emd.engines.base import numbers_of
 from emd.errors import SimulationError
-from emd.planted import planted_measurement
-from emd.progress import say, simulation_bar
+from emd.progress import say
 from emd.rules.grammar import Grammar
-from emd.search.evolution import SEARCH, evolution
-from emd.search.failing import FailureWatch, MostlyFailingError
+from emd.search.course import run_study
+from emd.search.failing import MostlyFailingError
 from emd.search.follow_up import FollowUp
-from emd.search.front import front_finalists, front_search
-from emd.search.plans import Runner, outcome_of
+from emd.search.plans import outcome_of
 from emd.search.preflight import preflight, sample_rules
-from emd.search.ranking import Schedule, candidates, choice, measurement
 from emd.seeds import check_seed
 from emd.store.database import Database
 from emd.store.folder import NUMBERS, PASSED_FUNCTION, open_run_folder
@@ -39,6 +36,9 @@ def evolve(
     *,
     out: str | Path | None = None,
     seed: int = 1,
+    simulations: int | None = None,
+    minutes: float | None = None,
+    method: str | None = None,
     runs: int | None = None,
     generations: int | None = None,
     population: int | None = None,
@@ -50,15 +50,19 @@ def evolve(
 ) -> Findings:
     """Run a study, a bundled name or a .toml file, into the run folder `out`.
 
-    The same call on the same folder resumes, and so does one with more runs or generations. Sizes
-    that are not given come from the study. `objective` takes the place of the study's own: it is
-    given a pandas table of one simulation's series, and returns the score.
+    The same call on the same folder resumes, and so does one with more runs or generations. A
+    budget, in `simulations` or `minutes`, replaces the study's sizes. `method` is "racing" or
+    "paper". What is not given comes from the study. `objective` takes the place of the study's
+    own: it is given a pandas table of one simulation's series, and returns the score.
     """
     check_seed(seed)
     choice_of_engine = EngineChoice(engine, netlogo_home)
     loaded = load_study(study, data, netlogo_home, objective)
-    sizes = loaded.search.resized(runs=runs, generations=generations, population=population)
-    loaded = replace(loaded, search=sizes)
+    sizes = {"runs": runs, "generations": generations, "population": population}
+    settings = loaded.search.changed(
+        simulations=simulations, minutes=minutes, method=method, **sizes
+    )
+    loaded = replace(loaded, search=settings)
     grammar = Grammar(loaded.open_line)
     for doubt in unused(loaded, sample_rules(grammar)):
         say(f"Warning: {doubt}")
@@ -69,12 +73,12 @@ def evolve(
             if objective:
                 facts[PASSED_FUNCTION] = repr(_fingerprint(loaded, grammar, pool))
             folder = stack.enter_context(open_run_folder(Path(out) if out else None, loaded, facts))
-            say(
-                f"Evolving {sizes.runs} runs of {sizes.generations} generations of"
-                f" {sizes.population} rules on the {pool.engine.start()} engine, into {folder.path}"
-            )
+            used = pool.engine.start()
+            say(f"Evolving {_extent(loaded)} on the {used} engine, into {folder.path}")
+            if loaded.calibrated:
+                say(f"The original line is calibrated too, {_baseline(loaded)}.")
             try:
-                _search(loaded, grammar, seed, pool, folder.database)
+                run_study(loaded, seed, pool, folder.database)
             except MostlyFailingError as error:
                 options = {"--data": data, "--engine": engine, "--netlogo-home": netlogo_home}
                 raise _explained(error, folder.database, study, options) from None
@@ -84,6 +88,19 @@ def evolve(
         return conclude(
             FollowUp(loaded, folder.database, pool.engine.job.engine, workers), folder.path
         )
+
+
+def _extent(study: Study) -> str:
+    settings, sizes = study.search, study.search.sizes
+    if settings.minutes:
+        return f"for {settings.minutes:g} minute{'s' * (settings.minutes != 1)}"
+    if settings.simulations:
+        return f"with {settings.simulations:,} simulations"
+    return f"{sizes.runs} runs of {sizes.generations} generations of {sizes.population} rules"
+
+
+def _baseline(study: Study) -> str:
+    return "in half of that time" if study.search.minutes else "with as many simulations again"
 
 
 def _fingerprint(study: Study, grammar: Grammar, pool: Workers) -> list[float | None]:
@@ -96,34 +113,11 @@ def _fingerprint(study: Study, grammar: Grammar, pool: Workers) -> list[float | 
 def _explained(
     error: MostlyFailingError, database: Database, study: str | Path, options: dict[str, Any]
 ) -> SimulationError:
-    message, count, rule, seed = database.failures()[0]
+    message, count, rule, seed, parameters = database.failures()[0]
     given = [f"{name}={value}" for name, value in options.items() if value not in (None, "auto")]
+    given += [f"--set={setting}" for setting in parameters.split()]
     replay = shlex.join(["emd", "evaluate", str(study), "--rule", rule, f"--seeds={seed}", *given])
     return SimulationError(
         f"{error.finding}, so the study is stopped. The commonest error, {count} times, is:\n"
         f"{message}\nTo replay it:\n{replay}\n{error.remedy}".strip()
     )
-
-
-def _search(study: Study, grammar: Grammar, seed: int, pool: Workers, database: Database) -> None:
-    settings, schedule = study.search, Schedule.of(study.search)
-    total = settings.simulations + schedule.simulations
-    with simulation_bar(total + (schedule.replicates if study.planted else 0)) as bar:
-        runner = Runner(study, pool, database, bar)
-        search = front_search if settings.deterministic else evolution
-        watch = FailureWatch(settings.runs, study.most_failures)
-        runner.run(
-            [watch.watched(search(study, grammar, seed, n), n) for n in range(settings.runs)]
-        )
-        if settings.deterministic:
-            field = front_finalists(database.stage(SEARCH), study)
-        else:
-            field = candidates(database.stage(SEARCH), study.maximize)
-        if not field:
-            raise MostlyFailingError("Every rule failed")
-        (finalists,) = runner.run([choice(field, schedule, seed, study.maximize)])
-        runner.run([measurement(finalists, schedule.replicates, seed)])
-        if study.planted:
-            runner.run([planted_measurement(study.planted.rule, schedule.replicates, seed)])
-        database.mark_finished()
-        bar.total = bar.n

@@ -49,7 +49,7 @@ class Findings:
 
     @property
     def rules(self) -> pd.DataFrame | None:
-        """The finalists, the best first."""
+        """The finalists, the recommended one first."""
         return self.tables.get("rules")
 
     @property
@@ -86,13 +86,13 @@ class Findings:
         if self.rules is None:
             return ""
         lines = [
-            f"Finalists in the order of choice, scored on {self.rules.replicates[0]} new seeds:",
-            f"   {HEADING} size  rule",
+            f"Finalists, the recommended one first, on {self.rules.replicates[0]} new seeds:",
+            f"   {HEADING} {'fit':<8} size  rule",
         ]
         for rank, row in enumerate(self.rules.itertuples(), 1):
             interval = Interval(row.mean, row.low, row.high)
             failed = f"  (failed {row.failures} times)" if row.failures else ""
-            lines.append(f"{rank}. {interval} {row.size:4}  {row.rule}{failed}")
+            lines.append(f"{rank}. {interval} {row.fit:<8} {row.size:4}  {row.rule}{failed}")
         return "\n".join(lines)
 
     def _factors(self) -> str:

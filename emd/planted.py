@@ -16,11 +16,7 @@ from dataclasses import dataclass, replace
 from emd.analysis.intervals import Interval, mean_interval, with_interval
 from emd.model.annotations import Factor, safe_name
 from emd.rules.rule import Rule, is_collected_column
-from emd.search.plans import Plan
-from emd.search.ranking import measurement
 from emd.store.database import Outcome
-
-PLANTED = "planted"
 
 Measured = tuple[Rule, Sequence[Outcome]]
 
@@ -30,7 +26,7 @@ class Verdict:
     rule: str  # the planted one
     score: Interval  # its mean on the finalists' seeds
     difference: Interval  # the first finalist's score less the planted rule's, seed by seed
-    extras: dict[str, int]  # the presence of the first finalist's factors that were not planted
+    extras: dict[str, float]  # the presence of the first finalist's factors that were not planted
     objections: tuple[str, ...]  # each way in which the first finalist falls short
 
     @property
@@ -44,7 +40,7 @@ class Verdict:
             f" and finalist 1 differs by {with_interval(*self.difference)}.",
         ]
         if self.extras:
-            listed = ", ".join(f"{name} ({count:+})" for name, count in self.extras.items())
+            listed = ", ".join(f"{name} ({count:+g})" for name, count in self.extras.items())
             lines.append(f"Finalist 1 carries factors that were not planted: {listed}.")
         if self.found:
             lines.append(
@@ -55,12 +51,6 @@ class Verdict:
             reasons = "; ".join(self.objections)
             lines.append(f"The planted rule was NOT FOUND: finalist 1 {reasons}.")
         return "\n".join(lines)
-
-
-def planted_measurement(rule: Rule, replicates: int, seed: int) -> Plan[list[Outcome]]:
-    """The finalists' measurement, stored as a stage of its own."""
-    trials = next(measurement([rule], replicates, seed))
-    return (yield [trial._replace(slot=trial.slot._replace(stage=PLANTED)) for trial in trials])
 
 
 def judge(

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from emd.engines import EngineChoice, Experiment, Limits, Row, Simulation
-from emd.errors import InputError, Place, require_at_least
+from emd.errors import InputError, Place, require_at_least, suggest
 from emd.model.nlogo import Model
 from emd.model.tokens import Literal, Source
 from emd.progress import simulation_bar
 from emd.seeds import check_seed, derive_seed
-from emd.study import load_study
+from emd.study import Study, load_study
 from emd.study.objective import Scorer
 from emd.study.reading import as_literal
 from emd.workers import Job, start_workers
@@ -84,6 +84,17 @@ def run_model(
     return [(step, *row) for step, row in enumerate(rows, ticks if final else 0)]
 
 
+def _calibration(study: Study, parameters: Mapping[str, float]) -> list[tuple[str, float]]:
+    pairs, place = [(name.lower(), value) for name, value in parameters.items()], Place("--set")
+    for name, value in pairs:
+        if name not in study.calibrated:
+            hint = suggest(name, study.calibrated) or " Give it a value in the study file."
+            raise InputError(f"The study gives '{name}' no range.{hint}", place)
+        if not isinstance(as_literal(value, place), float):
+            raise InputError(f"{name} must be a number, but is {value!r}.", place)
+    return [(name, float(value)) for name, value in pairs]
+
+
 def score_rules(
     study: str | Path,
     rules: Sequence[str],
@@ -91,6 +102,7 @@ def score_rules(
     replicates: int,
     seed: int,
     seeds: Sequence[int],
+    parameters: Mapping[str, float],
     objective: Scorer | None,
     workers: int | None,
     data: str | Path | None,
@@ -105,6 +117,7 @@ def score_rules(
     if not rules:
         raise InputError("Give at least one rule.")
     loaded = load_study(study, data, engine.netlogo_home, objective)
+    calibration = _calibration(loaded, parameters)
     seeds = [*map(int, seeds)] or [derive_seed(seed, "evaluate", n) for n in range(replicates)]
     tasks = [(rule, index, shared) for rule in rules for index, shared in enumerate(seeds)]
     sources = [Source(rule, Place(f"--rule {rule[:70]!r}")) for rule in rules]
@@ -112,7 +125,7 @@ def score_rules(
         for source in sources:
             pool.engine.check(source)
         for number, (rule, _, shared) in enumerate(tasks):
-            pool.submit(number, loaded.simulation(rule, shared))
+            pool.submit(number, loaded.simulation(rule, shared, calibration))
         outcomes = {}
         with simulation_bar(len(tasks)) as bar:
             for _ in tasks:

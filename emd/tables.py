@@ -53,6 +53,7 @@ def evaluate(
     replicates: int = 30,
     seed: int = 1,
     seeds: Sequence[int] = (),
+    parameters: Mapping[str, float] | None = None,
     objective: Scorer | None = None,
     workers: int | None = None,
     data: str | Path | None = None,
@@ -63,6 +64,7 @@ def evaluate(
 
     A rule is any NetLogo text that is valid on the model's open line. `seeds` are those of
     single simulations, such as stored ones, in place of `replicates` that derive from `seed`.
+    `parameters` are values for those that the study calibrates, which else keep their starts.
     """
     results = score_rules(
         study,
@@ -70,6 +72,7 @@ def evaluate(
         replicates=replicates,
         seed=seed,
         seeds=seeds,
+        parameters=parameters or {},
         objective=objective,
         workers=workers,
         data=data,

@@ -15,6 +15,7 @@ import scoop
 import emd
 import emd.discovery
 from emd.engines import Row, Simulation
+from emd.search.course import run_study
 from emd.workers.process import EngineProcess
 
 WORKERS = 48
@@ -42,7 +43,7 @@ def simulate(process: EngineProcess, simulation: Simulation) -> list[Row]:
 
 def timed_search(*arguments: Any) -> None:
     began, processor = time.perf_counter(), time.process_time()
-    search(*arguments)
+    run_study(*arguments)
     seconds, database = time.perf_counter() - began, arguments[-1]
     stages = ("search", "choice", "measurement", "planted")
     sleeps = [sleep_length(each.seed) for stage in stages for each in database.stage(stage)]
@@ -55,11 +56,19 @@ def timed_search(*arguments: Any) -> None:
 
 
 # SCOOP's workers import this file, and so sleep too.
-search, emd.discovery._search = emd.discovery._search, timed_search  # type: ignore[assignment]
+setattr(emd.discovery, "run_study", timed_search)  # noqa: B010
 for name, method in {"start": start, "simulate": simulate, "check": lambda *_: None}.items():
     setattr(EngineProcess, name, method)
 
 if __name__ == "__main__":
     workers = None if scoop.IS_RUNNING else WORKERS
     with tempfile.TemporaryDirectory() as folder, suppress(FinishedError):
-        emd.evolve("demo", out=folder, runs=8, generations=20, population=50, workers=workers)
+        emd.evolve(
+            "demo",
+            out=folder,
+            method="paper",
+            runs=8,
+            generations=20,
+            population=50,
+            workers=workers,
+        )

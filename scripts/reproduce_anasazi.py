@@ -7,6 +7,7 @@ import argparse
 import json
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -80,7 +81,8 @@ def study_file(version: str, out: Path) -> Path:
 
 def reproduce(version: str, out: Path, runs: int, generations: int, seeds: int) -> None:
     start, study = time.perf_counter(), study_file(version, out)
-    print(emd.evolve(study, out=out / version, runs=runs, generations=generations, population=50))
+    sizes: dict[str, Any] = {"runs": runs, "generations": generations, "population": 50}
+    print(emd.evolve(study, out=out / version, method="paper", **sizes))
     scores = emd.evaluate(study, list(RULES.values()), replicates=seeds)
     by_rule = {rule: group.score.to_numpy(float) for rule, group in scores.groupby("rule")}
     write_table(out / f"{version}-rules.csv", contest_table(RULES, RULES["original"], by_rule))

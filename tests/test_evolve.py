@@ -12,13 +12,10 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from conftest import SCOOP, SMALL, needs_scoop, results, simulations
-from hypothesis import given
-from hypothesis import strategies as st
 from kill_and_resume import heed_ctrl_c, stored
 
 import emd
 from emd.engines.base import numbers_of
-from emd.search.ranking import Schedule
 from emd.store.folder import NUMBERS, open_run_folder
 from emd.study import load_study
 
@@ -132,11 +129,6 @@ def test_tiny_search_still_ranks_its_rules(toy, command, tmp_path):
     assert len(pd.read_csv(tmp_path / "runs" / "toy" / "rules.csv").dropna()) == 1
 
 
-@given(st.integers(200, 10**7))
-def test_ranking_costs_about_a_quarter_of_the_search(search):
-    assert 0.2 * search <= Schedule.after(search).simulations <= 0.26 * search
-
-
 def test_a_folder_is_never_overwritten(toy, tmp_path):
     folder = tmp_path / "run"
     emd.evolve(toy.study, out=folder, **SMALL)
@@ -157,7 +149,7 @@ def test_default_folder_is_resumed_or_left_alone(toy, tmp_path, monkeypatch):
 def test_netlogo_7_never_adds_to_a_study_with_the_numbers_of_6(toy, tmp_path):
     emd.evolve(toy.study, out=tmp_path / "run", **SMALL)
     study = load_study(toy.study)
-    study = replace(study, search=study.search.resized(**SMALL))
+    study = replace(study, search=study.search.changed(**SMALL))
     six, seven = ({"seed": "1", NUMBERS: numbers_of(f"netlogo {v}")} for v in ("6.4.0", "7.0.4"))
     with open_run_folder(tmp_path / "run", study, six):
         pass

@@ -6,6 +6,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from conftest import simulations
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -46,8 +47,9 @@ def test_export_replays_stored_simulations_with_the_study_gone(toy, tmp_path, en
     assert replay(model, engine) == score > 100
     seed, score = stored(run, "stage = 'measurement' AND run = 0")
     assert replay(model, evolved_rule="finalist 1", replay_seed=seed) == score
-    seed, score = stored(run, "stage = 'search' AND generation = 0")
-    assert replay(emd.export(run, tmp_path / f"early{suffix}", seed=seed)) == score
+    early = simulations(run).query("stage == 'search'").drop_duplicates("seed", keep="last").iloc[0]
+    chosen = {"seed": int(early.seed), "rule": early.text}
+    assert replay(emd.export(run, tmp_path / f"early{suffix}", **chosen)) == early.score
     assert len(read_model(model).sources) == 1
     assert "a remark" in model.read_text()
 

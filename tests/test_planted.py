@@ -129,7 +129,7 @@ def test_extra_factors_are_named(factors):
     [
         ('rule = "ones"\npresence = { onse = 1 }', 12, "Did you mean 'ones'"),
         ('rule = "ones"\npresence = { ones = 1, plus = 1 }', 12, "Unknown key 'plus'"),
-        ('rule = "ones"\npresence = { ones = 0.5 }', 12, "must be a whole number"),
+        ('rule = "ones"\npresence = { ones = "a" }', 12, "must be a number"),
         ('rule = "ones + tens"\npresence = { ones = 1 }', 12, "uses 'tens'"),
         ('rule = "11"', 10, "Give the planted rule's factors"),
         ("presence = { ones = 1 }", 10, "'rule' is missing"),

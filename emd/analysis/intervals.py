@@ -21,13 +21,22 @@ class Interval(NamedTuple):
         return f"{mean:>10}  {bounds:<22}"
 
 
-def mean_interval(values: Sequence[float]) -> Interval:
+def mean_interval(values: Sequence[float], level: float = 0.95) -> Interval:
     """Student's interval. What too few values cannot give is NaN."""
     mean = fmean(values) if values else math.nan
     if len(values) < 2:
         return Interval(mean, math.nan, math.nan)
-    margin = float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / math.sqrt(len(values))
+    quantile = float(stdtrit(len(values) - 1, (1 + level) / 2))
+    margin = quantile * stdev(values) / math.sqrt(len(values))
     return Interval(mean, mean - margin, mean + margin)
+
+
+def is_within(losses: Sequence[float], reference: Sequence[float], margin: float) -> bool:
+    """Whether a one-sided paired test at 5% shows that they are worse by at most this share."""
+    if len(losses) < 2 or math.inf in losses or math.inf in reference:
+        return False
+    differences = [own - other for own, other in zip(losses, reference, strict=True)]
+    return mean_interval(differences, 0.9).high <= margin * abs(fmean(reference))
 
 
 def number(value: float) -> str:

@@ -1,5 +1,6 @@
 """The score at each presence of a factor, and the best presence of one factor or several."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,9 +18,19 @@ def least_rows(sample: Sample) -> int:
     return int(np.clip(len(sample.score) // 100, 5, 200))
 
 
+def coarse(column: pd.Series) -> pd.Series:
+    """Weights from a range seldom repeat, so they are rounded to about ten levels."""
+    if (column % 1 == 0).all() or column.nunique() <= _MOST_LEVELS:
+        return column
+    tenth = float(column.max() - column.min()) / 10
+    power = math.floor(math.log10(tenth))
+    step = next(n * 10.0**power for n in (1, 2, 5, 10) if n * 10.0**power >= tenth)
+    return ((column / step).round() * step).round(-power) + 0.0
+
+
 def levels(sample: Sample, factor: str) -> dict[float, Array]:
     """The rows at each common presence, in rising order."""
-    column = sample.presence[factor]
+    column = coarse(sample.presence[factor])
     counts = column.value_counts().iloc[:_MOST_LEVELS]
     common = sorted(counts.index[counts >= least_rows(sample)])
     return {level: np.flatnonzero(column == level) for level in common}
@@ -51,7 +62,7 @@ def best_presence(
 
     If no presence is common enough, it is the commonest.
     """
-    presence = sample.presence[list(factors)]
+    presence = sample.presence[list(factors)].apply(coarse)
     if all_present:
         presence = presence[(presence != 0).all(axis=1)]
     if presence.empty:

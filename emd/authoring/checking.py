@@ -22,10 +22,9 @@ from emd.progress import say
 from emd.rules.grammar import Grammar
 from emd.rules.rule import rule_of
 from emd.search.breeding import seeded
-from emd.search.experiments import SHARE
+from emd.search.budget import expected_simulations
 from emd.search.plans import outcome_of
 from emd.search.preflight import preflight, sample_rules
-from emd.search.ranking import Schedule
 from emd.store.database import Outcome
 from emd.study import Study, load_study
 from emd.study.objective import Reporter
@@ -181,9 +180,8 @@ def _whole_runs(
 
 
 def _estimate(study: Study, seconds: float, engine: str) -> tuple[float, str]:
-    search, cores = study.search, usable_cores()
-    count = search.simulations + Schedule.of(search).simulations
-    count += 0 if search.deterministic else int(SHARE * search.simulations)
+    cores = usable_cores()
+    count = expected_simulations(study, cores / seconds)
     total = count * seconds / cores
     size, unit = next(
         (total / length, unit)

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from emd.cli.options import add_rules, add_study_options
+from emd.cli.options import add_calibration, add_rules, add_study_options, read_calibration
 from emd.errors import SimulationError
 
 
@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seeds", type=int, nargs="+", default=[], metavar="N", help="replay just these seeds"
     )
     parser.add_argument("--json", action="store_true", help="print every score, as JSON")
+    add_calibration(parser)
     add_study_options(parser)
 
 
@@ -29,6 +30,7 @@ def execute(options: argparse.Namespace) -> None:
         replicates=count,
         seed=options.seed,
         seeds=options.seeds,
+        parameters=read_calibration(options.set),
         objective=None,
         workers=options.workers,
         data=options.data,

@@ -12,6 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", metavar="DIR", help="the run folder, which is resumed (default: runs/STUDY)"
     )
+    parser.add_argument("--simulations", type=int, metavar="N", help="a budget, with the ranking")
+    parser.add_argument("--minutes", type=float, metavar="N", help="a budget in time")
+    parser.add_argument("--method", type=str.lower, help="racing (the default), or paper")
     parser.add_argument("--runs", type=int, metavar="N", help="independent searches")
     parser.add_argument("--generations", type=int, metavar="N", help="generations in each run")
     parser.add_argument("--population", type=int, metavar="N", help="rules in each generation")

@@ -13,4 +13,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     from emd.gui.exporting import export
 
-    print(export(options.folder, options.out, rank=options.rank, seed=options.seed))
+    print(export(**vars(options)))

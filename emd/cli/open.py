@@ -13,5 +13,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     from emd.gui.exporting import open_in_netlogo
 
-    chosen = {"rank": options.rank, "seed": options.seed, "netlogo_home": options.netlogo_home}
-    print(open_in_netlogo(options.folder, **chosen))
+    print(open_in_netlogo(**vars(options)))

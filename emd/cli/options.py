@@ -66,6 +66,11 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--report", metavar="EXPR", help="what to measure", **_SEVERAL)
 
 
+def add_calibration(parser: argparse.ArgumentParser) -> None:
+    explained = "a value for a parameter that the study calibrates"
+    parser.add_argument("--set", metavar="NAME=VALUE", help=explained, **_SEVERAL)
+
+
 def add_vary(parser: argparse.ArgumentParser) -> None:
     explained = "a widget's values, as A,B,C or FIRST:STEP:LAST"
     parser.add_argument("--vary", metavar="NAME=VALUES", help=explained, **_SEVERAL)
@@ -79,11 +84,19 @@ def add_export_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="a run folder")
     parser.add_argument("--rank", type=int, metavar="N", help="the finalist to show; default: 1")
     parser.add_argument("--seed", type=int, metavar="N", help="the stored simulation to show")
+    parser.add_argument("--rule", metavar="TEXT", help="its rule, if several share the seed")
 
 
 def read_settings(texts: list[str], model: Model) -> dict[str, Any]:
     pairs = _pairs(texts, "NAME=VALUE", Place("--set"))
     return {name: _value(name, written, model) for name, written in pairs}
+
+
+def read_calibration(texts: list[str]) -> dict[str, Any]:
+    """One text may hold several, as a cell of rules.csv does."""
+    settings = [setting for text in texts for setting in re.sub(r"\s*=\s*", "=", text).split()]
+    pairs = _pairs(settings, "NAME=VALUE", Place("--set"))
+    return {name: (_literals(written) or [written])[0] for name, written in pairs}
 
 
 def read_grid(texts: list[str], model: Model) -> dict[str, list[Literal]]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from emd.errors import Place
 from emd.files import cache_folder, write_whole
 from emd.model.annotations import OpenLine
 from emd.model.nlogo import Model
@@ -37,6 +38,17 @@ class Course:
     until: Source | None  # a condition that ends the run, tested before each step
     measure_when: Source | None  # a condition for measuring a step
     afterwards: Source | None  # commands for the end of the run
+
+
+@dataclass(frozen=True)
+class Growth:
+    """NetLogo code for an error that can only grow, by which a hopeless run is stopped. It may use
+    `emd-step`, and each of the experiment's reporters as `emd-measure-0`, `emd-measure-1`, ..."""
+
+    start: str  # commands that declare its variables
+    update: str  # commands for the end of each step
+    error: str  # a reporter of the error so far
+    place: Place  # where the study says that it grows
 
 
 @dataclass(frozen=True)
@@ -76,10 +88,12 @@ class Experiment:
     limits: Limits = Limits()
     course: Course | None = None
     data: Data | None = None
+    growth: Growth | None = None
     summary: Summary | None = None  # the engine then gives only this score, to spare the driver
 
     def measuring(self, reporters: Iterable[Source], final_only: bool) -> Experiment:
-        return replace(self, reporters=tuple(reporters), final_only=final_only, summary=None)
+        others = replace(self, reporters=tuple(reporters), final_only=final_only)
+        return replace(others, summary=None, growth=None)
 
     def measurements(self, rows: list[Row]) -> list[Row]:
         """The rows with only the reporters' values."""
@@ -103,6 +117,7 @@ class Simulation:
     seed: int
     parameters: Mapping[str, Literal] = field(default_factory=dict)
     rule: str = ""  # for an experiment with an open line
+    bound: float | None = None  # for one with growth: the run ends once its error is above this
 
 
 def numbers_of(label: str) -> str:

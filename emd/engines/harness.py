@@ -4,13 +4,14 @@ Each piece of the user's text is a source of its own, so that an error in it poi
 place where the user wrote it.
 """
 
-from emd.engines.base import Experiment, Row, Simulation
+from emd.engines.base import Experiment, Growth, Row, Simulation
 from emd.errors import Place
 from emd.model.injection import GOES_ON, RULE_BOX, STOPPED, noting_stops, opened
 from emd.model.nlogo import Model
 from emd.model.tokens import Literal, Source
 
 ENTRY = "emd-simulate"
+FELL = "The error fell during a run"
 
 
 def prepared_model(experiment: Experiment) -> Model:
@@ -20,11 +21,13 @@ def prepared_model(experiment: Experiment) -> Model:
 
 
 def entry_inputs(experiment: Experiment, simulation: Simulation) -> tuple[Literal, ...]:
-    """What ENTRY takes: the seed, the number of steps, and a value for each global to set."""
+    """What ENTRY takes: the seed, the number of steps, a value for each global to set, and last
+    any bound on the error."""
     values = [simulation.parameters[name] for name in experiment.parameters]
     folder = [experiment.data.folder.as_posix()] if experiment.data else []
     rule = [simulation.rule] if experiment.open_line else []
-    return float(simulation.seed), float(experiment.steps), (*values, *folder, *rule)
+    bound = [False if simulation.bound is None else simulation.bound] if experiment.growth else []
+    return float(simulation.seed), float(experiment.steps), (*values, *folder, *rule, *bound)
 
 
 def as_rows(experiment: Experiment, cells: Row) -> list[Row]:
@@ -86,13 +89,15 @@ def _driver(experiment: Experiment, between_steps: str) -> str:
         for index in range(len(experiment.reporters))
     )
     steps = _course if experiment.course else _all_steps
+    start, watch = _watching(experiment.growth) if experiment.growth else ("", "")
     return f"""
         to-report {ENTRY} [ emd-seed emd-steps emd-values ]
           {" ".join(assignments)}
           let emd-cells []
           random-seed emd-seed
           emd-setup {" ".join(guards)}
-          {steps(measure, experiment.final_only, between_steps)}
+          let emd-step 0 {start}
+          {steps(measure, experiment.final_only, between_steps, watch)}
           report emd-cells
         end
         to-report emd-cell [ emd-value ]
@@ -101,18 +106,31 @@ def _driver(experiment: Experiment, between_steps: str) -> str:
         end"""
 
 
-def _all_steps(measure: str, final_only: bool, between_steps: str) -> str:
+def _watching(growth: Growth) -> tuple[str, str]:
+    """Code for the start of a run, and for after each step, that ends a run beyond its bound."""
+    return (
+        f"let emd-bound last emd-values let emd-error -1e300 let emd-before 0 {growth.start}",
+        f"""if is-number? emd-bound [
+          set emd-before emd-error
+          with-local-randomness [ {growth.update} set emd-error {growth.error} ]
+          if emd-error < emd-before [ error "{FELL}. Remove 'grows' from [objective]." ]
+          if emd-error > emd-bound [ set emd-steps emd-step ]
+        ]""",
+    )
+
+
+def _all_steps(measure: str, final_only: bool, between_steps: str, watch: str) -> str:
     each, last = ("", measure) if final_only else (measure, "")
-    return f"{each} repeat emd-steps [ {between_steps} emd-go {each} ] {last}"
+    step = f"{between_steps} emd-go set emd-step emd-step + 1 {each} {watch}"
+    return f"{each} while [ emd-step < emd-steps ] [ {step} ] {last}"
 
 
-def _course(measure: str, final_only: bool, between_steps: str) -> str:
+def _course(measure: str, final_only: bool, between_steps: str, watch: str) -> str:
     """As in BehaviorSpace, a step that ends in `stop` is not counted."""
     row = f"set emd-cells lput emd-step emd-cells {measure}"
     when = f"with-local-randomness [ set emd-holds? emd-measure? ] if emd-holds? [ {row} ]"
     each, last = ("", row) if final_only else (when, "")
     return f"""
-          let emd-step 0
           let emd-holds? false
           {each}
           while [ emd-step < emd-steps ] [
@@ -121,7 +139,7 @@ def _course(measure: str, final_only: bool, between_steps: str) -> str:
             if not emd-holds? [ emd-go ]
             ifelse emd-holds? or not {GOES_ON.name}
               [ set emd-steps emd-step ]
-              [ set emd-step emd-step + 1 {each} ]
+              [ set emd-step emd-step + 1 {each} {watch} ]
           ]
           {last}
           emd-afterwards"""

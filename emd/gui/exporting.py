@@ -11,7 +11,7 @@ from emd.gui.launching import launch
 from emd.gui.replay import Option, replay_model
 from emd.model.side_files import side_files
 from emd.progress import say
-from emd.search.experiments import original_rule
+from emd.search.experiments import baseline_rule
 from emd.search.ranking import measured_finalists
 from emd.store.database import Database, Stored
 from emd.store.folder import NUMBERS, reopen
@@ -19,16 +19,21 @@ from emd.study import Study
 
 
 def export(
-    folder: str | Path, out: str | Path, *, rank: int | None = None, seed: int | None = None
+    folder: str | Path,
+    out: str | Path,
+    *,
+    rank: int | None = None,
+    seed: int | None = None,
+    rule: str | None = None,
 ) -> Path:
     """Write the study's model with its finalists in place, and its data beside it.
 
     It opens on the finalist of this rank, by default the first. With a seed it opens on that
-    stored simulation, whatever its rule.
+    stored simulation; where rules share the seed, `rank` or the text `rule` says which.
     """
     study, database = reopen(Path(folder))
     with closing(database):
-        options, shown = _options(study, database, rank, seed)
+        options, shown = _options(study, database, rank, seed, rule)
     path, suffix = Path(out), study.experiment.model.document.suffix
     if path.suffix.lower() != suffix:
         raise InputError(f"This study's model is a {suffix} file, so --out must end in {suffix}.")
@@ -52,6 +57,7 @@ def open_in_netlogo(
     *,
     rank: int | None = None,
     seed: int | None = None,
+    rule: str | None = None,
     netlogo_home: str | Path | None = None,
 ) -> Path:
     """Export into a new folder under the run folder's `exports`, and start NetLogo's window."""
@@ -70,15 +76,18 @@ def open_in_netlogo(
     number = 1
     while (place := Path(folder, "exports", str(number))).exists():
         number += 1
-    path = export(folder, place / f"{study.path.stem}{document.suffix}", rank=rank, seed=seed)
+    out = place / f"{study.path.stem}{document.suffix}"
+    path = export(folder, out, rank=rank, seed=seed, rule=rule)
     launch(install, path)
     return path
 
 
 def _options(
-    study: Study, database: Database, rank: int | None, seed: int | None
+    study: Study, database: Database, rank: int | None, seed: int | None, rule: str | None
 ) -> tuple[list[Option], int]:
     """The rules to offer, the one to open on first, and the seed to open on."""
+    if rule is not None and (seed is None or rank is not None):
+        raise InputError("--rule picks a stored simulation. Give it with --seed, and no --rank.")
     groups = list(measured_finalists(database).values())
     if (rank is not None or seed is None) and not 1 <= (1 if rank is None else rank) <= len(groups):
         remedy = f"Give a rank from 1 to {len(groups)}." if groups else "Let the study finish."
@@ -87,21 +96,24 @@ def _options(
     if seed is None:
         shown = groups[(rank or 1) - 1][0]
     else:
-        shown = _with_seed(database, seed, groups[rank - 1][0].rule.text if rank else None)
-    known = next((option for option in options if option.code == shown.rule.text), None)
-    label, _, remark = known or Option("stored rule", "", _origin(study, shown))
+        shown = _with_seed(database, seed, groups[rank - 1][0].rule.label if rank else rule)
+    known = next((option for option in options if option.rule == shown.rule), None)
+    label, _, remark = known or Option("stored rule", shown.rule, _origin(study, shown))
     result = f"scored {shown.outcome.score!r}" if shown.outcome.failure is None else "failed"
-    first = Option(label, shown.rule.text, f"{remark} With the seed {shown.seed} it {result}.")
+    if shown.is_stopped:
+        result = f"was stopped as hopeless, at an error of {shown.outcome.score!r}"
+    first = Option(label, shown.rule, f"{remark} With the seed {shown.seed} it {result}.")
     options = [first, *(option for option in options if option is not known)]
-    if original := original_rule(study):
-        options.append(Option("original", original.text, "The model's own line."))
+    if original := baseline_rule(study, database):
+        options.append(Option("original", original, "The model's own line."))
     return options, shown.seed
 
 
 def _with_seed(database: Database, seed: int, rule: str | None) -> Stored:
-    found = [each for each in database.with_seed(seed) if rule in (None, each.rule.text)]
+    stored = database.with_seed(seed)
+    found = [each for each in stored if rule in (None, each.rule.text, each.rule.label)]
     if not found:
-        which = " of that finalist" if rule else ""
+        which = " of that rule" if rule else ""
         raise InputError(
             f"No stored simulation{which} has the seed {seed}. See docs/run-folder.md."
         )
@@ -115,7 +127,7 @@ def _finalist(study: Study, rank: int, simulations: list[Stored]) -> Option:
         f"Finalist {rank} of the study {study.path.name}. Its mean score on {len(scores)} fresh"
         f" seeds is {mean:.5g} (95% interval {low:.5g} to {high:.5g})."
     )
-    return Option(f"finalist {rank}", simulations[0].rule.text, remark)
+    return Option(f"finalist {rank}", simulations[0].rule, remark)
 
 
 def _origin(study: Study, stored: Stored) -> str:

@@ -11,6 +11,7 @@ from emd.model.changes import Changes, Widget
 from emd.model.injection import with_line
 from emd.model.tokens import Source, scan, write_literal
 from emd.model.widgets import Button, Input, Monitor
+from emd.rules.rule import Rule
 from emd.study import Study
 from emd.study.objective import Reporter
 from emd.study.study import Drawn
@@ -20,7 +21,7 @@ WIDTH = 76
 
 class Option(NamedTuple):
     label: str
-    code: str
+    rule: Rule
     remark: str
 
 
@@ -29,7 +30,7 @@ def replay_model(study: Study, options: Sequence[Option], seed: int, data_folder
     experiment, labels = study.experiment, tuple(option.label for option in options)
     code, *includes = experiment.model.sources
     opened = with_line(code, study.open_line, _choice(options, study.open_line.is_command), 1)
-    controls = Source(_controls(study, data_folder), Place("emd"))
+    controls = Source(_controls(study, options, data_folder), Place("emd"))
     added: list[Widget] = [
         Input("evolved-rule", labels[0], labels),
         Input("replay-seed", float(seed)),
@@ -51,10 +52,10 @@ def replay_model(study: Study, options: Sequence[Option], seed: int, data_folder
 def _choice(options: Sequence[Option], is_command: bool) -> str:
     lines = ["; The rule is set by the chooser evolved-rule."]
     lines.append("(ifelse" if is_command else "(ifelse-value")
-    for label, code, remark in options:
+    for label, rule, remark in options:
         lines += textwrap.wrap(remark, WIDTH, initial_indent="  ; ", subsequent_indent="  ; ")
         lines.append(f"  evolved-rule = {write_literal(label)} [")
-        lines += [f"    {line}" for line in wrapped(code)]
+        lines += [f"    {line}" for line in wrapped(rule.text)]
         lines.append("  ]")
     return textwrap.indent("\n".join([*lines, ")"]), "  ")
 
@@ -71,7 +72,14 @@ def wrapped(rule: str) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-def _controls(study: Study, data_folder: str) -> str:
+def _settings(study: Study, rule: Rule) -> str:
+    return "".join(
+        f"\n    set {name} {value.code() if isinstance(value, Drawn) else write_literal(value)}"
+        for name, value in study.parameters_with(rule.calibration).items()
+    )
+
+
+def _controls(study: Study, options: Sequence[Option], data_folder: str) -> str:
     experiment, data, stop, score = study.experiment, "", "", ""
     if experiment.data:
         data = f"\n  set {experiment.data.parameter} {write_literal(data_folder)}"
@@ -80,10 +88,13 @@ def _controls(study: Study, data_folder: str) -> str:
         stop += "\n  if replay-over? [ stop ]"
     if isinstance(study.objective, Reporter):
         score = f"\nto-report replay-score\n  report {study.objective.code.text}\nend\n"
-    settings = "".join(
-        f"\n    set {name} {value.code() if isinstance(value, Drawn) else write_literal(value)}"
-        for name, value in study.parameters.items()
-    )
+    settings = _settings(study, options[0].rule)
+    if study.calibrated:
+        settings = "".join(
+            f"\n    if evolved-rule = {write_literal(label)} ["
+            f"{textwrap.indent(_settings(study, rule), '  ')}\n    ]"
+            for label, rule, _ in options
+        )
     return f"""globals [ replay-step{" replay-over?" if stop else ""} ]
 
 ; With replay? on, this repeats the study's simulation with the seed replay-seed, and its

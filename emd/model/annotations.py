@@ -10,16 +10,17 @@ from pathlib import Path
 
 from emd.errors import InputError, Place, suggest
 from emd.model.nlogo import Model, beside
-from emd.model.tokens import Kind, Source, Token, scan
+from emd.model.tokens import NUMBER, Kind, Source, Token, scan
+from emd.ranges import Range
 
 _ANNOTATION = re.compile(r"^[^\S\n]*;[;\s]*?@\s*emd\b(.*)$", re.IGNORECASE | re.MULTILINE)
 _LOOKALIKE = re.compile(r"^[^;\n]*;.*@\s*return-type\s*=.*$", re.IGNORECASE | re.MULTILINE)
 _ITEM = re.compile(r'@((?:"[^"]*"|[^@])*)')
-_COMMON = {"return-type", "parameter-type", "structure", "interaction", "anonymous"}
+_COMMON = {"return-type", "parameter-type", "structure", "interaction", "anonymous", "weight"}
 _OPTIONS = {
     "evolvenextline": {"return-type", "factors-file"},
     "factor": _COMMON | {"constant"},
-    "operator": _COMMON | {"infix", "collect"},
+    "operator": _COMMON | {"infix", "collect", "range"},
 }
 
 
@@ -45,6 +46,13 @@ class Factor:
     infix: str | None
     collects: bool  # it is a signed sum, whose terms may be reordered, merged and cancelled
     is_constant: bool  # on purpose
+    values: Range | None = None  # if it stands for a number, which a rule has in its place
+    weights: Range | None = None  # of itself in a sum, or if it is the sum, of its terms
+
+    @property
+    def adds(self) -> bool:
+        """Whether it is a collected sum of several inputs."""
+        return self.collects and not self.is_interaction and len(self.inputs) > 1
 
 
 @dataclass(frozen=True)
@@ -81,6 +89,15 @@ class _Annotation:
     def types(self, option: str) -> tuple[str, ...]:
         return tuple(map(safe_name, self.options.get(option, [])))
 
+    def range(self, option: str) -> Range | None:
+        if option not in self.options:
+            return None
+        ends = self.one(option).split(",")
+        if len(ends) != 2 or not all(map(NUMBER.fullmatch, ends)):
+            problem = f"Write @{option}=LOW,HIGH with decimal points, as in @{option}=-1,2.5"
+            raise InputError(problem, self.place)
+        return Range.checked(float(ends[0]), float(ends[1]), None, self.place)
+
 
 def is_annotated(model: Model) -> bool:
     return any(note.kind == "evolvenextline" for note in _annotations(model.sources[0]))
@@ -114,6 +131,7 @@ def read_open_line(model: Model) -> OpenLine:
     text = code.text[entry.end + 1 :].split("\n")[0].strip()
     place = code.place_at(entry.end + 1)
     factors = tuple(_factors(_factor_file(model, entry)))
+    _check_weights(factors)
     names = local_names(Source(code.text[: entry.end], code.start))
     line = OpenLine(place, safe_name(entry.one("return-type")), text, factors, names)
     below = next(scan(code, entry.end))
@@ -203,8 +221,13 @@ def _factor(note: _Annotation, source: Source) -> Factor:
         infix=note.one("infix").lower() if "infix" in note.options else None,
         collects="collect" in note.options,
         is_constant="constant" in note.options,
+        values=note.range("range"),
+        weights=note.range("weight"),
     )
     _check_spelling_options(factor)
+    if factor.values and (inputs or factor.is_command or factor.weights):
+        problem = "@range needs a reporter without inputs, and without @weight."
+        raise InputError(problem, note.place)
     return factor
 
 
@@ -230,6 +253,17 @@ def _check_spelling_options(factor: Factor) -> None:
             " must all have the type of its result."
         )
         raise InputError(problem, factor.place)
+
+
+def _check_weights(factors: tuple[Factor, ...]) -> None:
+    for factor in (each for each in factors if each.weights):
+        sums = [each for each in factors if each.adds and each.returns == factor.returns]
+        if not sums:
+            problem = f"@weight needs a sum of '{factor.returns}': an operator with @collect."
+            raise InputError(problem, factor.place)
+        if factor.adds and any(each.weights not in (None, factor.weights) for each in sums):
+            problem = f"Two sums of '{factor.returns}' differ in @weight. Keep it on one of them."
+            raise InputError(problem, factor.place)
 
 
 def _arrow_inputs(tokens: Iterable[Token]) -> list[str]:

@@ -15,7 +15,7 @@ FIGURES = "figures"
 TABLES = (
     "rules", "series", "progress", "runs", "choices", "choice_tests", "presence", "presence_tests",
     "best_presence", "forest_size", "importance", "importance_tests", "contributions",
-    "experiments", "designed", "failures",
+    "experiments", "designed", "failures", "baseline",
 )  # fmt: skip
 
 

@@ -9,12 +9,15 @@ from typing import Any
 import pandas as pd
 
 import emd
+from emd.analysis.finalists import AS_GOOD, BEST, UNCLEAR
 from emd.analysis.importance import SHUFFLES
 from emd.analysis.intervals import number, with_interval
 from emd.analysis.jackknife import ALPHA
 from emd.analysis.sample import FOLDS, LEAST_RUNS, MOST_ROWS_OF_A_RULE
 from emd.analysis.search import SearchAnalysis
 from emd.findings import Findings
+from emd.search.stages import CHOICE, MEASUREMENT, TUNING
+from emd.study.search import PAPER
 
 _DOING = {
     "drop": "dropping",
@@ -62,30 +65,69 @@ def _best_rule(findings: Findings) -> Iterator[str]:
     )
     if _is_deterministic(findings.facts):
         yield (
-            f"The first finalist is `{best.rule}`: the smallest rule within"
+            f"The recommended rule is `{best.rule}`: the smallest rule within"
             f" {float(findings.facts['margin']):.0%} of the best score found. It scores {score}."
             " The score does not depend on the seed, so only new data can test it further."
         )
     else:
         yield (
-            f"The first finalist is `{best.rule}`. On {best.replicates} fresh seeds it scores"
+            f"The recommended rule is `{best.rule}`. On {best.replicates} fresh seeds it scores"
             f" {score}. Brackets give 95% intervals."
         )
+    yield from _rivals(findings, findings.rules)
+    yield from _calibration(best)
     same = (findings.rules[["mean", "low", "high"]] == best[["mean", "low", "high"]]).all(axis=1)
     if ranks := [str(rank) for rank, is_same in enumerate(same, 1) if is_same][1:]:
         yield (
             f"Finalists {_listed(['1', *ranks])} score exactly alike, so they probably make the"
             " same decisions."
         )
-    if "designed" in findings.tables:
+    if "baseline" in findings.tables:
+        own = findings.tables["baseline"].iloc[0]
+        yield (
+            f"The model's original line, calibrated with the same budget to `{own.parameters}`,"
+            f" scores {with_interval(own['mean'], own.low, own.high)}."
+        )
+    elif "designed" in findings.tables:
         own = findings.tables["designed"].set_index("origin").loc["finalist 1"]
-        if not math.isnan(own.change):
-            verdict = "is better than" if _improves(findings, own.change) else "is worse than"
-            yield (
-                f"It {verdict if own.p < ALPHA else 'does not clearly differ from'} the model's"
-                " original line: on shared seeds the score changes by"
-                f" {with_interval(own.change, own.change_low, own.change_high)}."
-            )
+    else:
+        return
+    if not math.isnan(own.change):
+        verdict = "is better than" if _improves(findings, own.change) else "is worse than"
+        yield (
+            f"Finalist 1 {verdict if own.p < ALPHA else 'does not clearly differ from'} the model's"
+            " original line: on shared seeds the score changes by"
+            f" {with_interval(own.change, own.change_low, own.change_high)}."
+        )
+
+
+def _finalists(ranks: list[int]) -> str:
+    return f"finalist{'s' * (len(ranks) > 1)} {_listed(map(str, ranks))}"
+
+
+def _rivals(findings: Findings, rules: pd.DataFrame) -> Iterator[str]:
+    ranks = {fit: [n + 1 for n in group.index] for fit, group in rules.groupby("fit")}
+    (best,), margin = ranks[BEST], f"{100 * float(findings.facts['margin']):g}%"
+    if best != 1 and not _is_deterministic(findings.facts):
+        yield (
+            f"Finalist {best} won the race, but finalist 1 is smaller, and was shown there to lie"
+            f" within {margin} of it."
+        )
+    if good := [rank for rank in ranks.get(AS_GOOD, []) if rank != 1]:
+        yield (
+            f"Shown to fit as well as finalist {best}, within {margin}: {_finalists(good)}. This"
+            " data does not choose between such rules, so report them all."
+        )
+    if unclear := ranks.get(UNCLEAR):
+        yield (
+            f"Neither clearly worse than finalist {best} nor shown to lie within {margin} of it:"
+            f" {_finalists(unclear)}. A larger budget may tell."
+        )
+
+
+def _calibration(first: pd.Series) -> Iterator[str]:
+    if "parameters" in first:
+        yield f"Finalist 1 was calibrated to `{first.parameters}`."
 
 
 def _choices(findings: Findings, search: SearchAnalysis) -> Iterator[str]:
@@ -232,17 +274,29 @@ def method(findings: Findings) -> str:
 
 
 def _search_method(facts: dict[str, str]) -> str:
-    choice = (
-        "Rules survived by size and score (NSGA-II), and the finalists lie on that front."
-        if _is_deterministic(facts)
-        else "The finalists were chosen on fresh seeds and scored on further ones."
+    chose, measured = (facts.get(f"{stage} simulations", 0) for stage in (CHOICE, MEASUREMENT))
+    choosing = (
+        f"The finalists were chosen by successive halving in {chose} simulations on fresh seeds,"
+        f" and scored in {measured} on further ones."
     )
+    breeding = (
+        "A Gaussian process, fitted to the scores so far, chose the parents, the children to"
+        " simulate, and the rules to repeat on another of the run's shared seeds."
+    )
+    if facts["method"] == PAPER or _is_deterministic(facts):
+        breeding = (
+            f"They were bred by tournaments of {facts['tournament']}, crossover at"
+            f" {facts['crossover']} and mutation at {facts['mutation']}."
+        )
+    if _is_deterministic(facts):
+        choosing = "The finalists lie on the front of size against score."
+    if tuned := facts.get(f"{TUNING} simulations"):
+        breeding += f" Numbers were then tuned by CMA-ES, in {tuned} simulations."
     return (
         f"Rules were evolved by strongly typed genetic programming, in {facts['runs']} independent"
-        f" runs of {facts['generations']} generations of {facts['population']} rules"
-        f" (tournaments of {facts['tournament']}, crossover {facts['crossover']}, mutation"
-        f" {facts['mutation']})."
+        f" runs of {facts['generations']} generations of {facts['population']} rules. {breeding}"
         f" The objective was to {facts['objective']}. Rules were simulated on the engine"
         f" {facts['engines']}, and every seed derives from the study's seed, {facts['seed']}."
-        f" {choice} The experiments share a last set of seeds, and have Student's paired intervals."
+        f" {choosing} The experiments share a last set of seeds, and have Student's paired"
+        " intervals."
     )

@@ -20,6 +20,10 @@ class _ImpossibleError(Exception):
     """The grammar lacks the operator that a change needs."""
 
 
+def _holds(rule: Rule, factor: Factor) -> bool:
+    return rule.form is not None and any(part.name == factor.name for part in rule.form.walk())
+
+
 class Editor:
     """It changes only factors without inputs, and leaves out what the grammar cannot say."""
 
@@ -41,10 +45,15 @@ class Editor:
                 changes = ["swap"]
             for change in changes:
                 try:
-                    edited = rule_with(self._changed(rule, factor, change), self._grammar)
+                    form = self._changed(rule, factor, change)
                 except _ImpossibleError:
                     continue
-                if edited != rule:
+                edited = rule_with(form, self._grammar).calibrated_as(rule)
+                # A weight's range may allow only one sign.
+                is_allowed = (
+                    change == "drop" or not self._grammar.has_weights or _holds(edited, factor)
+                )
+                if edited != rule and is_allowed:
                     yield Edit(change, column, edited)
 
     def designed(self, like: Rule, presence: Mapping[str, float]) -> Rule | None:
@@ -55,7 +64,10 @@ class Editor:
             return None
         for kind in dict.fromkeys(self._leaves[column].returns for column in presence):
             terms = [
-                (round(weight), Form(self._leaves[column].name))
+                (
+                    weight if self._grammar.has_weights else round(weight),
+                    Form(self._leaves[column].name),
+                )
                 for column, weight in presence.items()
                 if self._leaves[column].returns == kind
             ]
@@ -63,7 +75,7 @@ class Editor:
                 form = self._at_top(form, kind, terms, keep=False)
             except _ImpossibleError:
                 return None
-        return rule_with(form, self._grammar)
+        return rule_with(form, self._grammar).calibrated_as(like)
 
     def _changed(self, rule: Rule, factor: Factor, change: str) -> Form:
         form, leaf, kind = rule.form, Form(factor.name), factor.returns
@@ -136,8 +148,8 @@ class Editor:
         """Collected if the grammar allows it, and otherwise spelt out with its operators."""
         if any(is_sum(f) and f.returns == kind for f in self._grammar.factors.values()):
             return sum_of(terms, self._grammar)
-        added = [form for weight, form in terms for _ in range(weight)]
-        taken = [form for weight, form in terms for _ in range(-weight)]
+        added = [form for weight, form in terms for _ in range(round(weight))]
+        taken = [form for weight, form in terms for _ in range(round(-weight))]
         if not added and not taken:
             raise _ImpossibleError
         total = added[0] if added else Form(self._operator(kind, -1), (taken[0], taken[0]))

@@ -7,6 +7,7 @@ the usual case here. So trees are grown with a table of the heights that each ty
 import random
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from deap import gp
 
 from emd.errors import InputError, suggest
 from emd.model.annotations import Factor, OpenLine
+from emd.ranges import Range
 
 if TYPE_CHECKING:
     from emd.rules.forms import Form
@@ -31,20 +33,32 @@ class _RuleType(type):
         return zlib.crc32(cls.__name__.encode())
 
 
+def _drawn(values: Range) -> float:
+    return values.at(random.random())
+
+
 class Grammar:
     def __init__(self, line: OpenLine) -> None:
         self.line = line
         self.factors = {factor.name: factor for factor in line.factors}
         self.ranks = {name: rank for rank, name in enumerate(self.factors)}
         self.commands = {factor.returns for factor in line.factors if factor.is_command}
+        # For each type that has a collected sum, its operator: the one with @weight, if any.
+        adders = sorted((f for f in line.factors if f.adds), key=lambda f: bool(f.weights))
+        self.sums = {factor.returns: factor for factor in adders}
+        self.subtracts = {f.returns for f in line.factors if f.collects and -1 in f.signs}
+        self.has_weights = any(factor.weights for factor in line.factors)
+        self.has_numbers = self.has_weights or any(factor.values for factor in line.factors)
         names = {line.returns, *(name for f in line.factors for name in (f.returns, *f.inputs))}
-        self._types = {name: _RuleType(name, (), {}) for name in sorted(names)}
-        self.pset = gp.PrimitiveSetTyped("rule", [], self._types[line.returns])
+        self.types = {name: _RuleType(name, (), {}) for name in sorted(names)}
+        self.pset = gp.PrimitiveSetTyped("rule", [], self.types[line.returns])
         for factor in line.factors:
-            returns = self._types[factor.returns]
+            returns = self.types[factor.returns]
             if factor.inputs:
-                inputs = [self._types[name] for name in factor.inputs]
+                inputs = [self.types[name] for name in factor.inputs]
                 self.pset.addPrimitive(factor, inputs, returns, factor.name)
+            elif factor.values:
+                self.pset.addEphemeralConstant(factor.name, partial(_drawn, factor.values), returns)
             else:
                 self.pset.addTerminal(factor, returns, factor.name)
         # _makers[type][height] lists the factors that can top a tree of exactly that height.
@@ -81,6 +95,14 @@ class Grammar:
         """A collected product has any number of inputs, all of one type."""
         return list(islice(cycle(self.factors[call.name].inputs), len(call.inputs)))
 
+    def node(self, factor: Factor, value: float | None = None) -> Any:
+        """A number gets this value, or else the middle of its range."""
+        if not factor.values:
+            return self.pset.mapping[factor.name]
+        node = object.__new__(self.pset.mapping[factor.name])  # calling the class would draw one
+        node.value = factor.values.at(0.5) if value is None else value
+        return node
+
     def depths(self, least: int, most: int) -> list[int]:
         """The depths in this range that a rule can have, or else the nearest one."""
         heights = self._heights(self.line.returns)
@@ -111,7 +133,7 @@ class Grammar:
             else:
                 heights = [height for height in heights if height >= least - depth] or heights[-1:]
             factor = random.choice(self._candidates(name, heights))
-            nodes.append(self.pset.mapping[factor.name])
+            nodes.append(self.node(factor, _drawn(factor.values) if factor.values else None))
             pending.extend((inner, depth + 1) for inner in reversed(factor.inputs))
         return nodes
 
@@ -125,7 +147,7 @@ class Grammar:
         for name, before, after in routes:
             for factor in (f for f in self.line.factors if f.returns == name):
                 parts = [self._smallest(inner) for inner in factor.inputs]
-                top = [*before, self.pset.mapping[factor.name]]
+                top = [*before, self.node(factor)]
                 yield factor.name, gp.PrimitiveTree([*top, *_joined(parts), *after])
                 for index, inner in enumerate(factor.inputs):
                     if all(inner != route[0] for route in routes):
@@ -134,7 +156,7 @@ class Grammar:
 
     def _smallest(self, name: str) -> list[Any]:
         factor = self._makers[name][self._heights(name)[0]][0]
-        return [self.pset.mapping[factor.name], *_joined(list(map(self._smallest, factor.inputs)))]
+        return [self.node(factor), *_joined(list(map(self._smallest, factor.inputs)))]
 
 
 def _joined(parts: list[list[Any]]) -> list[Any]:

@@ -1,8 +1,9 @@
 """The simulations that follow a search: changed and designed rules, on seeds that all share."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from emd.model.tokens import Source, scan
 from emd.rules.edits import Edit, Editor
@@ -10,13 +11,14 @@ from emd.rules.grammar import Grammar
 from emd.rules.rule import Rule
 from emd.search.plans import Plan, Trial
 from emd.search.ranking import DETERMINISTIC_REPLICATES
+from emd.search.stages import BASELINE, EXPERIMENT, HEATS, SEARCH, TUNING
 from emd.seeds import derive_seed
-from emd.store.database import Outcome, Slot
+from emd.store.database import Database, Outcome, Slot
 from emd.study import Study
 
-EXPERIMENT = "experiment"
 SHARE = 0.15  # of the search's simulations
 MOST_BASES = 3
+TRACED_RULES = 2  # whose series are drawn
 LEAST_REPLICATES, ENOUGH_REPLICATES, MOST_REPLICATES = 5, 100, 300
 
 
@@ -45,7 +47,7 @@ class Experiments:
 
 
 def _number_of(rule: Rule) -> int:
-    return int.from_bytes(hashlib.blake2b(rule.text.encode(), digest_size=6).digest(), "big")
+    return int.from_bytes(hashlib.blake2b(rule.label.encode(), digest_size=6).digest(), "big")
 
 
 def original_rule(study: Study) -> Rule | None:
@@ -54,31 +56,41 @@ def original_rule(study: Study) -> Rule | None:
     return Rule(line.text, 0, {}) if next(scan(Source(line.text, line.place))).text else None
 
 
+def baseline_rule(study: Study, database: Database) -> Rule | None:
+    """The model's own line, with its calibration if it has been calibrated."""
+    return next((each.rule for each in database.stage(BASELINE)), original_rule(study))
+
+
 def plan_experiments(
     study: Study,
     finalists: Sequence[Rule],
     designs: Iterable[Mapping[str, float]],
     scored_factors: set[str],
-    searched: int,
+    database: Database,
     replicates: int | None,
-) -> Experiments:
+) -> Experiments | None:
     """Edit as many finalists as leave each rule enough seeds. A factor that never got a score,
-    such as one that never ends, is not put in."""
+    such as one that never ends, is not put in. None if the study's budget cannot pay for them."""
     editor = Editor(Grammar(study.open_line))
     designed = list(filter(None, (editor.designed(finalists[0], each) for each in designs)))
     edits = [
         (rule, [edit for edit in editor.edits(rule) if edit.factor in scored_factors])
         for rule in finalists[:MOST_BASES]
     ]
+    budget, counts = database.decision(EXPERIMENT), database.counts()
+    usual = SHARE * sum(counts[stage] for stage in (SEARCH, HEATS, TUNING))
+    least, enough, most = LEAST_REPLICATES, ENOUGH_REPLICATES, MOST_REPLICATES
     if study.search.deterministic:
-        seeds = replicates or DETERMINISTIC_REPLICATES
-        return Experiments(dict(edits), designed, original_rule(study), seeds)
+        least = enough = most = DETERMINISTIC_REPLICATES
+        usual = math.inf
     while True:
-        rules = Experiments(dict(edits), designed, original_rule(study), 0).rules
-        seeds = int(searched * SHARE / len(rules))
-        if seeds >= ENOUGH_REPLICATES or len(edits) == 1:
-            seeds = replicates or min(max(seeds, LEAST_REPLICATES), MOST_REPLICATES)
-            return Experiments(dict(edits), designed, original_rule(study), seeds)
+        plan = Experiments(dict(edits), designed, baseline_rule(study, database), 0)
+        traced = TRACED_RULES * bool(study.series and budget is not None)
+        seeds = int(min((usual if budget is None else budget) / (len(plan.rules) + traced), most))
+        if seeds >= enough or len(edits) == 1:
+            if budget is not None and seeds < least and not replicates:
+                return None
+            return replace(plan, replicates=replicates or max(seeds, least))
         edits.pop()
 
 

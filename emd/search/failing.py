@@ -7,6 +7,7 @@ does not depend on the order in which simulations finish.
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import cast
 
 from emd.search.plans import Plan
 from emd.store.database import Outcome
@@ -30,18 +31,18 @@ class FailureWatch:
         self._successes: Counter[int] = Counter()
         self._all_simulations = self._all_failures = 0
 
-    def watched(self, search: Plan[None], run: int) -> Plan[None]:
+    def watched[T](self, search: Plan[T], run: int) -> Plan[T]:
         return self._watched(search) if run < self._runs else search
 
-    def _watched(self, search: Plan[None]) -> Plan[None]:
+    def _watched[T](self, search: Plan[T]) -> Plan[T]:
         trials, generation = next(search), 0
         while True:
             outcomes = (yield trials) or []
             self._note(generation, outcomes)
             try:
                 trials, generation = search.send(outcomes), generation + 1
-            except StopIteration:
-                return
+            except StopIteration as end:
+                return cast(T, end.value)
 
     def _note(self, generation: int, outcomes: list[Outcome]) -> None:
         self._reports[generation] += 1

@@ -10,8 +10,9 @@ from emd.errors import InputError, SimulationError
 from emd.model.tokens import Source
 from emd.progress import say, simulation_bar
 from emd.rules.rule import Rule
-from emd.search.experiments import EXPERIMENT, Experiments, all_at_once, original_rule
+from emd.search.experiments import Experiments, all_at_once, original_rule
 from emd.search.plans import Runner
+from emd.search.stages import EXPERIMENT
 from emd.seeds import derive_seed
 from emd.store.database import Database, Outcome
 from emd.store.folder import NUMBERS
@@ -49,17 +50,17 @@ class FollowUp:
     def traces(self, rules: Sequence[Rule], count: int) -> list[list[list[list[float]] | str]]:
         """For each rule and seed, every series' reporters at each step, or else what went wrong."""
         seeds = [derive_seed(self._seed, EXPERIMENT, number) for number in range(count)]
-        keys = dict.fromkeys((rule.text, seed) for rule in rules for seed in seeds)
+        keys = dict.fromkeys((rule, seed) for rule in rules for seed in seeds)
         if missing := [key for key in keys if self.database.trace(*key) is None]:
             reporters = tuple(code for each in self.study.series for code in each.codes.values())
             experiment = self._experiment().measuring(reporters, final_only=False)
             with self._workers(experiment) as pool:
-                for number, key in enumerate(missing):
-                    pool.submit(number, self.study.simulation(*key))
+                for number, (rule, seed) in enumerate(missing):
+                    pool.submit(number, self.study.simulation(rule.text, seed, rule.calibration))
                 finished = dict(pool.collect()[:2] for _ in missing)
             for number, key in enumerate(missing):
                 self.database.add_trace(*key, _trace_of(finished[number], experiment))
-        return [[self.database.trace(rule.text, seed) or "" for seed in seeds] for rule in rules]
+        return [[self.database.trace(rule, seed) or "" for seed in seeds] for rule in rules]
 
     def _experiment(self) -> Experiment:
         original = original_rule(self.study)

@@ -7,9 +7,10 @@ never sees which finished first, or which came from an earlier, interrupted star
 import math
 from collections import deque
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
+from emd.engines import Simulation
 from emd.errors import SimulationError
 from emd.rules.rule import Rule
 from emd.store.database import Database, Outcome, Slot
@@ -21,6 +22,7 @@ class Trial(NamedTuple):
     slot: Slot
     rule: Rule
     seed: int
+    bound: float | None = None  # the error at which to stop it as hopeless
 
 
 type Plan[T] = Generator[list[Trial], list[Outcome], T]
@@ -47,6 +49,8 @@ class _Running[T]:
     plan: Plan[T]
     trials: list[Trial]
     outcomes: dict[int, Outcome]
+    submitted: dict[int, Simulation] = field(default_factory=dict)
+    has_started: bool = False
     answer: T | None = None
 
 
@@ -59,6 +63,8 @@ class Runner:
         self._workers = workers
         self._database = database
         self._bar = bar
+        self.spent = 0  # trials, whether simulated or found in the run folder
+        self.simulated = 0
         self._waiting: deque[tuple[_Running[Any], int]] = deque()
 
     def run[T](self, plans: Sequence[Plan[T]]) -> list[T]:
@@ -69,8 +75,10 @@ class Runner:
         while unstarted or self._waiting or in_flight:
             if self._waiting and in_flight < self.MOST_IN_FLIGHT:
                 key = each, index = self._waiting.popleft()
-                trial = each.trials[index]
-                self._workers.submit(key, self._study.simulation(trial.rule.text, trial.seed))
+                _, rule, seed, bound = each.trials[index]
+                simulation = self._study.simulation(rule.text, seed, rule.calibration, bound)
+                each.submitted[index] = simulation
+                self._workers.submit(key, simulation)
                 in_flight += 1
             elif unstarted and not self._waiting:
                 self._advance(unstarted.popleft())
@@ -81,10 +89,10 @@ class Runner:
         return [cast(T, each.answer) for each in running]
 
     def _record[T](self, each: _Running[T], index: int, result: Result, engine: str) -> None:
-        slot, rule, seed = each.trials[index]
+        slot, rule, *_ = each.trials[index]
         each.outcomes[index] = outcome = outcome_of(self._study, result)
-        simulation = self._study.simulation(rule.text, seed)
-        self._database.add(slot, rule, simulation, engine, outcome)
+        self._database.add(slot, rule, each.submitted.pop(index), engine, outcome)
+        self.simulated += 1
         self._bar.update()
         self._advance(each)
 
@@ -93,11 +101,12 @@ class Runner:
         while len(each.outcomes) == len(each.trials):
             outcomes = [each.outcomes[index] for index in range(len(each.trials))]
             try:
-                each.trials = each.plan.send(outcomes) if outcomes else next(each.plan)
+                each.trials = each.plan.send(outcomes) if each.has_started else next(each.plan)
             except StopIteration as end:
                 each.answer = end.value
                 return
-            each.outcomes = {}
+            each.outcomes, each.has_started = {}, True
+            self.spent += len(each.trials)
             for index, trial in enumerate(each.trials):
                 if stored := self._database.find(trial.slot, trial.rule):
                     each.outcomes[index] = stored

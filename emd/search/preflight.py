@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from itertools import product
 
+from emd.engines.harness import FELL
 from emd.errors import InputError, Place
 from emd.model.tokens import Source
 from emd.rules.grammar import Grammar
 from emd.rules.rule import rule_of
 from emd.search.plans import outcome_of
 from emd.study import Study
+from emd.study.search import PAPER
 from emd.workers.process import EngineProcess
 
 
@@ -19,6 +21,11 @@ def sample_rules(grammar: Grammar) -> dict[str, str]:
 
 def preflight(study: Study, grammar: Grammar, engine: EngineProcess) -> None:
     """Every factor must compile in a rule, and at least one rule must get a score."""
+    if study.calibrated and study.search.method == PAPER:
+        problem = (
+            "The paper's method calibrates nothing. Use racing, or give the parameters values."
+        )
+        raise InputError(problem, Place(str(study.path)))
     samples = dict.fromkeys(sample_rules(grammar).values())
     for text in samples:
         try:
@@ -32,6 +39,10 @@ def preflight(study: Study, grammar: Grammar, engine: EngineProcess) -> None:
         engine.check(as_command if study.open_line.is_command else code)
     if study.search.deterministic:
         _check_deterministic(study, samples, engine)
+    if growth := study.experiment.growth:
+        text = next(iter(samples))
+        if FELL in str(engine.result_of(study.simulation(text, 1, bound=1e300))):
+            raise InputError(f"{FELL} of the rule '{text}'. Remove 'grows'.", growth.place)
     failures = []
     for seed, text in product((1, 2), samples):
         outcome = outcome_of(study, engine.result_of(study.simulation(text, seed)))

@@ -37,6 +37,7 @@ def study_facts(study: Study) -> dict[str, str]:
         "steps": str(experiment.steps),
         "stop": study.stop.text if study.stop else "",
         "objective": f"{'max' if study.maximize else 'min'}imize {study.objective.description}",
+        "grows": str(bool(experiment.growth)),
         "series": " ".join(series.description for series in study.series),
         "parameters": repr(study.parameters),
         "limits": repr(experiment.limits),

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
@@ -46,7 +46,7 @@ def open_run_folder(
     inputs = input_digests(study.experiment.model, study.parameters.values())
     facts = {
         **circumstances,
-        **{name: str(value) for name, value in asdict(study.search).items()},
+        **study.search.facts,
         **study_facts(study),
         **{f"the file {name}": digest for name, digest in inputs.items()},
     }
@@ -83,7 +83,8 @@ def _claim(path: Path, study: Study, facts: dict[str, str], stack: ExitStack) ->
     database = stack.enter_context(closing(Database(path / DATABASE)))
     stored = database.settle_facts(facts)
     if changed := [name for name in stored | facts if stored.get(name) != facts.get(name)]:
-        if others := [name for name in changed if name not in _GROWING]:
+        growing = () if study.search.has_budget else _GROWING
+        if others := [name for name in changed if name not in growing]:
             raise FolderTakenError(path, f"holds a study that differs in: {', '.join(others)}")
         if fewer := [f"{stored[n]} {n}" for n in changed if int(facts[n]) < int(stored[n])]:
             raise FolderTakenError(path, f"holds a larger study, of {' and '.join(fewer)}")

@@ -1,7 +1,8 @@
 """The search's simulations as one table, in the established FactorScores.csv layout."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,13 @@ from emd.store.database import Stored
 MOST_INTERACTIONS = 200
 
 
-def factor_scores(simulations: Iterable[Stored], factors: Iterable[Factor]) -> pd.DataFrame:
+def ceiling(simulations: Sequence[Stored]) -> float:
+    """A stopped run tells only that its error passed its bound. Up to the lowest such bound every
+    score is known, so with all cut off there, stopped and finished runs are treated alike."""
+    return min((each.bound or 0.0 for each in simulations if each.is_stopped), default=math.inf)
+
+
+def factor_scores(simulations: Sequence[Stored], factors: Iterable[Factor]) -> pd.DataFrame:
     """A row for each simulation that has a score; the failures stay in the database."""
     scored = [entry for entry in simulations if entry.outcome.score is not None]
     rules = {rule: number for number, rule in enumerate(dict.fromkeys(e.rule for e in scored))}
@@ -23,7 +30,10 @@ def factor_scores(simulations: Iterable[Stored], factors: Iterable[Factor]) -> p
     common = sorted(counts, key=lambda name: (-counts[name], name))[:MOST_INTERACTIONS]
     columns = [*own, *sorted(common)]
     presence = np.array([[rule.presence.get(name, 0) for name in columns] for rule in rules])
-    leading = [(slot.run, slot.generation, rule.text, end.score) for slot, rule, _, end in scored]
+    leading = [
+        (slot.run, slot.generation, rule.text, end.score) for slot, rule, _, end, _ in scored
+    ]
     rows = presence.reshape(len(rules), len(columns))[[rules[entry.rule] for entry in scored]]
     parts = pd.DataFrame(leading, columns=LEADING_COLUMNS), pd.DataFrame(rows, columns=columns)
-    return pd.concat(parts, axis=1)
+    table = pd.concat(parts, axis=1)
+    return table.assign(Fitness=table.Fitness.clip(upper=ceiling(simulations)))

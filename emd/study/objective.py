@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from emd.engines import Row
+from emd.engines.base import Growth
 from emd.errors import InputError, Place, SimulationError, suggest
 from emd.files import read_text
 from emd.model.tokens import Source, write_literal
@@ -29,6 +30,16 @@ DISTANCES: dict[str, Callable[[Any], float]] = {
     "l2": lambda gaps: math.sqrt(math.fsum((gaps * gaps).data)),
     "max": lambda gaps: float(gaps.max()),
 }
+# The same in NetLogo, for a run in progress: what a step does to a total, and the distance so far.
+_SQUARES, _GAPS = "{total} + {gap} ^ 2", "{total} + abs {gap}"
+_SO_FAR = {
+    "rmse": (_SQUARES, "sqrt ({total} / {count})"),
+    "mse": (_SQUARES, "{total} / {count}"),
+    "mae": (_GAPS, "{total} / {count}"),
+    "l2": (_SQUARES, "sqrt {total}"),
+    "max": ("max list {total} abs {gap}", "{total}"),
+}
+MOST_WATCHED_STEPS = 10_000  # with observations from a file, which are written into the code
 _LARGEST = 1e150  # beyond which a sum of squares may overflow
 
 
@@ -87,6 +98,26 @@ class Distance:
             total += series.weight * DISTANCES[self.name](gaps)
         return total
 
+    def growth(self, place: Place) -> Growth:
+        """It leaves out step 0 and the steps still to come, which can only add to the distance."""
+        added, so_far = _SO_FAR[self.name]
+        starts, updates, parts = [], [], []
+        columns = (f"emd-measure-{index}" for index in range(len(self.reporters)))
+        for number, series in enumerate(self.targets):
+            total, simulated, count = f"emd-total-{number}", next(columns), self.steps + 1
+            starts.append(f"let {total} 0")
+            if series.observed:
+                values, count = series.observed.values, len(series.observed.values)
+                listed = write_literal([values.get(step, False) for step in range(self.steps + 1)])
+                starts.append(f"let emd-observed-{number} {listed}")
+                observed = f"item emd-step emd-observed-{number}"
+            else:
+                observed = next(columns)
+            step = added.format(total=total, gap=f"({simulated} - {observed})")
+            updates.append(f"if is-number? {observed} [ set {total} {step} ]")
+            parts.append(f"{series.weight} * ({so_far.format(total=total, count=count)})")
+        return Growth(" ".join(starts), " ".join(updates), " + ".join(parts), place)
+
 
 @dataclass(frozen=True)
 class Function:
@@ -135,6 +166,7 @@ class Function:
 
 
 type Objective = Reporter | Distance | Function
+OBJECTIVE_KEYS = ("minimize", "maximize", "grows")
 PASSED_IN = "a Python function"
 
 
@@ -142,11 +174,12 @@ def read_objective(
     table: Table, series: tuple[Series, ...], steps: int, given: Scorer | None
 ) -> tuple[Objective, bool]:
     """The objective, and whether it is maximized. One that is given keeps the study's direction."""
-    table = table.only(["minimize", "maximize"])
-    if len(table.values) != 1 and not (given and not table.values):
+    table = table.only(OBJECTIVE_KEYS)
+    directions = [key for key in table.values if key != "grows"]
+    if len(directions) != 1 and not (given and not directions):
         problem = 'Under [objective], give either minimize = "REPORTER" or maximize = "REPORTER".'
         raise InputError(problem, table.place)
-    direction = next(iter(table.values), "minimize")
+    direction = next(iter(directions), "minimize")
     objective: Objective
     if given:
         objective = Function(lambda: given, PASSED_IN, series)
@@ -167,6 +200,24 @@ def read_objective(
         problem = 'A function scores the series. Add a [series.NAME] with simulated = "REPORTER".'
         raise InputError(problem, table.place)
     return objective, direction == "maximize"
+
+
+def read_growth(table: Table, objective: Objective, maximize: bool) -> Growth | None:
+    """How a run can tell its error so far, if the study says that this only grows."""
+    table, place = table.only(), table.place_of("grows")
+    if not table.get("grows", bool, False):
+        return None
+    if isinstance(objective, Function) and not objective.path:
+        return None  # it was passed in, in place of the one that grows
+    if maximize or isinstance(objective, Function):
+        problem = "'grows' needs a reporter or a distance that is minimized. Remove it."
+        raise InputError(problem, place)
+    if isinstance(objective, Reporter):
+        return Growth("", "", "emd-measure-0", place)
+    if objective.steps > MOST_WATCHED_STEPS and any(each.observed for each in objective.targets):
+        problem = f"With observations from a file, 'grows' allows {MOST_WATCHED_STEPS} steps."
+        raise InputError(f"{problem} Remove it.", place)
+    return objective.growth(place)
 
 
 def _distance(table: Table, series: tuple[Series, ...], steps: int) -> Distance:

@@ -13,13 +13,17 @@ from emd.files import bundled_models
 from emd.model.annotations import OpenLine, read_open_line, safe_name
 from emd.model.nlogo import Model, is_model, read_model
 from emd.model.tokens import Literal, scan
+from emd.ranges import Range
+from emd.rules.forms import whole_if_it_is
 from emd.study.data import read_data
-from emd.study.objective import Distance, Reporter, Scorer, read_objective
+from emd.study.objective import Distance, Reporter, Scorer, read_growth, read_objective
 from emd.study.search import read_search
 from emd.study.series import Series, read_series
-from emd.study.study import Drawn, Planted, Study
+from emd.study.study import Calibrated, Drawn, Parameter, Planted, Study
 from emd.study.table import Table
 
+CALIBRATED_KEYS = ("range", "step", "start", "within")
+MAX_CALIBRATED = 100
 MAX_STEPS = 100_000_000
 MAX_MEASURED_STEPS = 1_000_000
 TOP_KEYS = (
@@ -89,6 +93,7 @@ def _study(
         limits=_limits(limits),
         course=Course(stop, None, None) if stop else None,
         data=data,
+        growth=read_growth(top.table("objective"), objective, maximize),
         summary=objective if isinstance(objective, Distance) else None,
     )
     return Study(
@@ -141,25 +146,58 @@ def _planted(table: Table, line: OpenLine) -> Planted:
         if word in names and word not in given.values:
             problem = f"The planted rule uses '{word}'. Add its coefficient to 'presence'."
             raise InputError(problem, given.place)
-    presence = {safe_name(name): count for name in given.values if (count := given.get(name, int))}
+    presence = {safe_name(name): count for name in given.values if (count := _weight(given, name))}
     if not presence:
         problem = "Give the planted rule's factors, as presence = { FACTOR = COEFFICIENT, ... }."
         raise InputError(problem, given.place)
     return Planted(source, presence)
 
 
-def _parameters(table: Table, model: Model) -> dict[str, Literal | Drawn]:
-    parameters: dict[str, Literal | Drawn] = {}
+def _weight(table: Table, name: str) -> float:
+    return whole_if_it_is(table.get(name, float))
+
+
+def _parameters(table: Table, model: Model) -> dict[str, Parameter]:
+    parameters: dict[str, Parameter] = {}
     for name, written in table.values.items():
         place = table.place_of(name)
-        if isinstance(written, dict):
-            spec = table.table(name).only(["around", "within"])
+        if isinstance(written, dict) and "range" in table.table(name).only().values:
+            parameters[name] = _calibrated(name, table.table(name).only(CALIBRATED_KEYS), model)
+            if sum(isinstance(each, Calibrated) for each in parameters.values()) > MAX_CALIBRATED:
+                raise InputError(f"At most {MAX_CALIBRATED} parameters can have a range.", place)
+        elif isinstance(written, dict):
+            spec = table.table(name).only(["around", "within", "range"])
             parameters[name] = drawn = Drawn(spec.get("around", float), spec.fraction("within"))
             model.check_parameter(name, drawn.around, place)
         else:
             parameters[name] = value = as_literal(written, place)
             model.check_parameter(name, value, place)
     return parameters
+
+
+def _calibrated(name: str, table: Table, model: Model) -> Calibrated:
+    """It starts from the value saved in the model if that is in range, or else in the middle."""
+    match table.values["range"]:
+        case [int() | float() as low, int() | float() as high] if bool not in map(
+            type, (low, high)
+        ):
+            step = table.get("step", float) if "step" in table.values else None
+            allowed = Range.checked(float(low), float(high), step, table.place_of("range"))
+        case _:
+            problem = "'range' must be two numbers, as in range = [0.5, 1.5]."
+            raise InputError(problem, table.place_of("range"))
+    widget = model.widgets.inputs.get(name)
+    if widget and widget.choices:
+        problem = f"{name} is a chooser, so it cannot take a range. Make it a slider."
+        raise InputError(problem, table.place)
+    model.check_parameter(name, allowed.low, table.place)
+    saved = widget.value if widget else None
+    usual = allowed.at(0.5)
+    if isinstance(saved, float) and saved in allowed:
+        usual = allowed.nearest(saved) if step else saved
+    if (start := table.get("start", float, usual)) not in allowed:
+        raise InputError(f"'start' is {start:g}. Put it in the range.", table.place_of("start"))
+    return Calibrated(allowed, start, table.fraction("within", 0.0))
 
 
 def as_literal(value: Any, place: Place) -> Literal:

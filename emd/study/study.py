@@ -1,5 +1,6 @@
 """What a study is."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from emd.engines import Experiment, Row, Simulation
 from emd.model.annotations import OpenLine
 from emd.model.tokens import Literal, Source, write_literal
+from emd.ranges import Range
 from emd.rules.rule import Rule
 from emd.seeds import fractions
 from emd.study.objective import Function, Objective
@@ -31,16 +33,33 @@ class Drawn:
 
 
 @dataclass(frozen=True)
+class Calibrated:
+    """A parameter that is tuned together with the rule."""
+
+    range: Range
+    start: float  # its value until then
+    within: float = 0.0  # as for one that is drawn
+
+    def at(self, value: float) -> float | Drawn:
+        return Drawn(value, self.within) if self.within else value
+
+
+type Parameter = Literal | Drawn | Calibrated
+type Calibration = Iterable[tuple[str, float]]
+
+
+@dataclass(frozen=True)
 class Planted:
     """The rule that made a study's data. Its text is not parsed: the study gives its presence."""
 
     source: Source
-    presence: dict[str, int]  # as in a Rule
+    presence: dict[str, float]  # as in a Rule
 
     @property
     def rule(self) -> Rule:
         """Its size counts only the factors."""
-        return Rule(self.source.text, sum(map(abs, self.presence.values())), self.presence)
+        size = math.ceil(sum(map(abs, self.presence.values())))
+        return Rule(self.source.text, size, self.presence)
 
 
 @dataclass(frozen=True)
@@ -49,7 +68,7 @@ class Study:
     experiment: Experiment  # it measures what the objective needs
     objective: Objective
     maximize: bool = False
-    parameters: dict[str, Literal | Drawn] = field(default_factory=dict)
+    parameters: dict[str, Parameter] = field(default_factory=dict)
     search: SearchSettings = field(default_factory=SearchSettings)
     series: tuple[Series, ...] = ()
     planted: Planted | None = None
@@ -76,14 +95,32 @@ class Study:
         """For rules from outside the grammar, which may use the open line's local variables."""
         return replace(self.experiment, open_line=self.open_line.for_rules(rules))
 
-    def simulation(self, rule: str, seed: int) -> Simulation:
+    @property
+    def calibrated(self) -> dict[str, Calibrated]:
+        return {name: p for name, p in self.parameters.items() if isinstance(p, Calibrated)}
+
+    def uncalibrated(self, rule: Rule) -> Rule:
+        """With each calibrated parameter at its start."""
+        starts = tuple((name, each.start) for name, each in self.calibrated.items())
+        return replace(rule, calibration=starts) if starts else rule
+
+    def parameters_with(self, calibration: Calibration) -> dict[str, Literal | Drawn]:
+        tuned = dict(calibration)
+        return {
+            name: each.at(tuned.get(name, each.start)) if isinstance(each, Calibrated) else each
+            for name, each in self.parameters.items()
+        }
+
+    def simulation(
+        self, rule: str, seed: int, calibration: Calibration = (), bound: float | None = None
+    ) -> Simulation:
         """Rules that share a seed also share the drawn parameters."""
         draws = fractions(seed)
         values = {
             name: value.value(next(draws)) if isinstance(value, Drawn) else value
-            for name, value in self.parameters.items()
+            for name, value in self.parameters_with(calibration).items()
         }
-        return Simulation(seed, values, rule)
+        return Simulation(seed, values, rule, bound)
 
     def score(self, rows: list[Row]) -> float:
         if self.experiment.summary:

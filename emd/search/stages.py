@@ -1,0 +1,11 @@
+"""The names under which a study's simulations are stored, in their order."""
+
+SEARCH = "search"
+HEATS = "heats"
+SCALING = "scaling"
+TUNING = "tuning"
+CHOICE = "choice"
+MEASUREMENT = "measurement"
+PLANTED = "planted"
+BASELINE = "baseline"
+EXPERIMENT = "experiment"
