@@ -78,6 +78,7 @@ class Machine:
         self._key.append(optimise)
         self._load_procedures(model.sources, own)
         self._describe_world()
+        self._note_fresh_state()
         self._load_plot_code()
 
     # Loading
@@ -151,6 +152,16 @@ class Machine:
             for names in (self.model.shapes, self.model.link_shapes)
         )
 
+    def _note_fresh_state(self) -> None:
+        widgets, constant = self.model.widgets, self.memory.constant
+        view = widgets.view
+        bounds = view.min_pxcor, view.max_pxcor, view.min_pycor, view.max_pycor
+        owned = tuple(breed.slots for breed in self.program.turtles.breeds)
+        of_links = tuple((each.slots, float(each.direction)) for each in self.program.links.breeds)
+        described = owned, of_links, bounds, plots.described(widgets.plots)
+        self._description = list(map(constant, described))
+        self._widget_values = [constant(widget.value) for widget in widgets.inputs.values()]
+
     # From Python into the model
 
     def reset(self) -> None:
@@ -162,15 +173,10 @@ class Machine:
         self.files.perform("close_all")
         self.files = OpenFiles(self.model.path.parent, self.memory.state(Reading))
         self.memory.state(Clock).start = time.monotonic()
-        world, view, constant = self._world, self.model.widgets.view, self.memory.constant
+        world, view = self._world, self.model.widgets.view
         world.wraps_x, world.wraps_y, world.patch_size = view.wraps_x, view.wraps_y, view.patch_size
-        bounds = view.min_pxcor, view.max_pxcor, view.min_pycor, view.max_pycor
-        owned = tuple(breed.slots for breed in self.program.turtles.breeds)
-        of_links = tuple((each.slots, float(each.direction)) for each in self.program.links.breeds)
-        described = owned, of_links, bounds, plots.described(self.model.widgets.plots)
-        self._call("lifecycle.start_afresh", 0, *map(constant, described))
-        for slot, widget in enumerate(self.model.widgets.inputs.values()):
-            world.globals[slot] = constant(widget.value)
+        self._call("lifecycle.start_afresh", 0, *self._description)
+        world.globals[: len(self._widget_values)] = self._widget_values
 
     def report(self, name: str, *inputs: Literal) -> Any:
         """Run a reporter procedure with up to three inputs, as the observer."""

@@ -26,7 +26,7 @@ compass = state(Compass)
 
 @routine
 def fill_compass() -> None:
-    for heading in range(360):
+    for heading in range(0 if compass.cosines[0] else 360):  # once is enough
         compass.sines[heading] = cleaned(strictmath.sin(heading * TO_RADIANS))
         compass.cosines[heading] = cleaned(strictmath.cos(heading * TO_RADIANS))
 
