@@ -33,10 +33,13 @@ from emd.compiler.translator.intrinsics import (
     is_known,
     member_like,
     prefetch,
+    rarely,
     sifted,
 )
 from emd.compiler.translator.layout import Array, Struct
 from emd.compiler.translator.markers import inlinable, routine, state
+
+CACHED_AGENTS = 4000  # the records of more than these are worth fetching ahead
 
 
 class Order(Struct):
@@ -113,7 +116,7 @@ def _turns(
         agent = place[0]
         if is_hot:
             place = settle(place + 1, end, skips_dead)
-            if has_records:
+            if has_records and rarely(end - first > CACHED_AGENTS):
                 for line in (0, 64, 128):
                     prefetch(address_of(place[0]) + line)
         else:

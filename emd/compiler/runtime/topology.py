@@ -67,7 +67,7 @@ def modulo(x: float, period: float) -> float:
 
 @inlinable
 def normal_heading(heading: float) -> float:
-    turned = heading - (-360.0 if heading < 0 else 0.0) - (360.0 if heading >= 360 else 0.0)
+    turned = heading - (-360.0 if heading < 0 else 360.0 if heading >= 360 else 0.0)
     return _far_heading(heading) if rarely(not 0 <= turned < 360) else turned
 
 
