@@ -16,6 +16,7 @@ from emd.errors import SimulationError
 from emd.progress import say
 from emd.rules.grammar import Grammar
 from emd.search.course import run_study
+from emd.search.experiments import with_original
 from emd.search.failing import MostlyFailingError
 from emd.search.follow_up import FollowUp
 from emd.search.plans import outcome_of
@@ -66,8 +67,9 @@ def evolve(
     grammar = Grammar(loaded.open_line)
     for doubt in unused(loaded, sample_rules(grammar)):
         say(f"Warning: {doubt}")
+    experiment = with_original(loaded) if loaded.calibrated else loaded.experiment
     with ExitStack() as stack:
-        with start_workers(Job(loaded.experiment, choice_of_engine), workers) as pool:
+        with start_workers(Job(experiment, choice_of_engine), workers) as pool:
             preflight(loaded, grammar, pool.engine)
             facts = {"seed": str(seed), NUMBERS: numbers_of(pool.engine.label)}
             if objective:

@@ -93,6 +93,8 @@ class Findings:
             interval = Interval(row.mean, row.low, row.high)
             failed = f"  (failed {row.failures} times)" if row.failures else ""
             lines.append(f"{rank}. {interval} {row.fit:<8} {row.size:4}  {row.rule}{failed}")
+            if "parameters" in self.rules:
+                lines.append(f"   with {row.parameters}")
         return "\n".join(lines)
 
     def _factors(self) -> str:

@@ -33,7 +33,7 @@ from emd.study import Study, load_study
 from emd.workers.pool import Finished, Workers
 
 MODELS = Path(__file__).with_name("search_problems")
-RECORD_SEEDS, FRESH_SEEDS, TRUE_MEAN_SEEDS = 300, 300, 3000
+RECORD_SEEDS, FRESH_SEEDS, TRUE_MEAN_SEEDS = 300, 300, 1000
 TERM = re.compile(r"([+-]) (?:(\d+) \* )?([a-z-]+)")
 PAPER_SIMULATIONS = 5000  # what the usual sizes come to
 

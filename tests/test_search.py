@@ -253,7 +253,8 @@ def calibrating(toy):
     """The best value of noise is 3 for the true rule, and 2 for the original line."""
     aim = "(ifelse-value guess = x * x [ 2 ] [ 3 ])"
     toy.edit("model", "random-normal 0 noise)", f"random-normal 0 0.5) + abs (noise - {aim})")
-    toy.edit("model", "\n  0\n", "\n  square\n")
+    toy.edit("model", "  let guess", "  let local x\n  let guess")
+    toy.edit("model", "\n  0\n", "\n  local * local\n")
     toy.edit("study", "around = 0.5, within = 0.1", "range = [0, 5]")
 
 

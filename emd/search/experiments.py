@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from emd.engines import Experiment
 from emd.model.tokens import Source, scan
 from emd.rules.edits import Edit, Editor
 from emd.rules.grammar import Grammar
@@ -54,6 +55,12 @@ def original_rule(study: Study) -> Rule | None:
     """The model's own line, unless it holds no code."""
     line = study.open_line
     return Rule(line.text, 0, {}) if next(scan(Source(line.text, line.place))).text else None
+
+
+def with_original(study: Study) -> Experiment:
+    """One that can run the model's own line too, which may use local variables."""
+    original = original_rule(study)
+    return study.experiment_for([Source(original.text, study.open_line.place)] if original else [])
 
 
 def baseline_rule(study: Study, database: Database) -> Rule | None:

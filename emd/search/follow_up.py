@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from emd.engines import EngineChoice, Experiment
 from emd.engines.base import numbers_of
 from emd.errors import InputError, SimulationError
-from emd.model.tokens import Source
 from emd.progress import say, simulation_bar
 from emd.rules.rule import Rule
-from emd.search.experiments import Experiments, all_at_once, original_rule
+from emd.search.experiments import Experiments, all_at_once, with_original
 from emd.search.plans import Runner
 from emd.search.stages import EXPERIMENT
 from emd.seeds import derive_seed
@@ -40,7 +39,10 @@ class FollowUp:
         outcomes = [outcome for outcome in found if outcome]
         if len(outcomes) < len(trials):
             say(f"Trying {len(experiments.rules)} rules on {experiments.replicates} more seeds")
-            with self._workers(self._experiment()) as pool, simulation_bar(len(trials)) as bar:
+            with (
+                self._workers(with_original(self.study)) as pool,
+                simulation_bar(len(trials)) as bar,
+            ):
                 (outcomes,) = Runner(self.study, pool, self.database, bar).run(
                     [all_at_once(trials)]
                 )
@@ -53,7 +55,7 @@ class FollowUp:
         keys = dict.fromkeys((rule, seed) for rule in rules for seed in seeds)
         if missing := [key for key in keys if self.database.trace(*key) is None]:
             reporters = tuple(code for each in self.study.series for code in each.codes.values())
-            experiment = self._experiment().measuring(reporters, final_only=False)
+            experiment = with_original(self.study).measuring(reporters, final_only=False)
             with self._workers(experiment) as pool:
                 for number, (rule, seed) in enumerate(missing):
                     pool.submit(number, self.study.simulation(rule.text, seed, rule.calibration))
@@ -61,11 +63,6 @@ class FollowUp:
             for number, key in enumerate(missing):
                 self.database.add_trace(*key, _trace_of(finished[number], experiment))
         return [[self.database.trace(rule, seed) or "" for seed in seeds] for rule in rules]
-
-    def _experiment(self) -> Experiment:
-        original = original_rule(self.study)
-        lines = [Source(original.text, self.study.open_line.place)] if original else []
-        return self.study.experiment_for(lines)
 
     @contextmanager
     def _workers(self, experiment: Experiment) -> Iterator[Workers]:
