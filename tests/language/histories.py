@@ -42,6 +42,8 @@ _ROUND = [*((name, n) for n in range(len(STEPS)) for name in ("do", "news")), ("
 _CALLS = [call for seed in (101, 102, 103) for call in [("do", seed), *_ROUND, *_ROUND]]
 # A limit or a refusal, after which there is nothing to compare
 _GIVING_UP = re.compile("--engine netlogo|operations in one step|more than \\d+ MB")
+# Here NetLogo names the command around the primitive.
+_REWORDED = re.compile(r"[\w?-]+(?= got an empty string)")
 
 
 def _history(outcome: Callable[[str, float], str]) -> History:
@@ -98,7 +100,7 @@ def on_netlogo(program: Program, length: int) -> History:
 def difference(ours: History, theirs: History) -> str:
     """The first, with the text around it."""
     for index, ((call, one), (_, other)) in enumerate(zip(ours, theirs, strict=False)):
-        if one != other:
+        if _REWORDED.sub("", one) != _REWORDED.sub("", other):
             same = next((n for n, (a, b) in enumerate(zip(one, other)) if a != b), 0)  # noqa: B905
             part = slice(max(0, same - 100), same + 140)
             return f"call {index}, {call}:\n  {one[part]}\n  {other[part]}"
