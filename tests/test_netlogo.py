@@ -78,3 +78,12 @@ def test_verify_names_the_first_step_and_value_that_differ(write_model, command,
     done = command("verify", model, "--ticks", 5)
     assert done.returncode == 1
     assert "At step 3, a checksum of food over patches is" in done.stdout
+
+
+def test_ask_concurrent_takes_turns_as_in_netlogos_window(write_model, netlogo_home):
+    code = """
+        globals [ visits ]
+        to setup set visits [] create-turtles 2 end
+        to go ask-concurrent turtles [ repeat 2 [ set visits lput who visits ] ] end"""
+    table = emd.run(write_model(code), ticks=1, report="visits", final=True)
+    assert table["visits"][0] in ("[0 1 0 1]", "[1 0 1 0]")

@@ -40,7 +40,8 @@ def as_rows(experiment: Experiment, cells: Row) -> list[Row]:
     return rows
 
 
-def harness(experiment: Experiment, between_steps: str = "") -> list[Source]:
+def harness(experiment: Experiment, between_steps: str = "", result: str = "") -> list[Source]:
+    """ENTRY reports the measurements. Given a global as `result`, it is a command that sets it."""
     reporters = [
         _wrapped(f"to-report emd-measure-{index} report (", reporter, ") end")
         for index, reporter in enumerate(experiment.reporters)
@@ -49,7 +50,7 @@ def harness(experiment: Experiment, between_steps: str = "") -> list[Source]:
         _wrapped("to emd-setup", experiment.setup, "end"),
         *_step_procedures(experiment),
         *reporters,
-        Source(_driver(experiment, between_steps), Place(experiment.setup.start.file)),
+        Source(_driver(experiment, between_steps, result), Place(experiment.setup.start.file)),
     ]
 
 
@@ -74,7 +75,7 @@ def _wrapped(before: str, code: Source, after: str) -> Source:
     return Source(f"{before} {code.text}{gap}{after}", code.start)
 
 
-def _driver(experiment: Experiment, between_steps: str) -> str:
+def _driver(experiment: Experiment, between_steps: str, result: str) -> str:
     given = [*experiment.parameters, *([experiment.data.parameter] if experiment.data else [])]
     names = [*given, *([RULE_BOX.name] if experiment.open_line else [])]
     assignments = [f"set {name} item {index} emd-values" for index, name in enumerate(names)]
@@ -91,14 +92,14 @@ def _driver(experiment: Experiment, between_steps: str) -> str:
     steps = _course if experiment.course else _all_steps
     start, watch = _watching(experiment.growth) if experiment.growth else ("", "")
     return f"""
-        to-report {ENTRY} [ emd-seed emd-steps emd-values ]
+        {"to" if result else "to-report"} {ENTRY} [ emd-seed emd-steps emd-values ]
           {" ".join(assignments)}
           let emd-cells []
           random-seed emd-seed
           emd-setup {" ".join(guards)}
           let emd-step 0 {start}
           {steps(measure, experiment.final_only, between_steps, watch)}
-          report emd-cells
+          {f"set {result}" if result else "report"} emd-cells
         end
         to-report emd-cell [ emd-value ]
           if is-number? emd-value or is-boolean? emd-value [ report emd-value ]

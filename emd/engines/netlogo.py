@@ -15,7 +15,7 @@ from emd.model.changes import Changes
 from emd.model.nlogo import Model
 from emd.model.tokens import Literal, Source, write_literal
 
-_INPUTS = "emd-inputs"
+_INPUTS, _RESULT = "emd-inputs", "emd-result"
 
 
 class NetLogoEngine:
@@ -28,8 +28,10 @@ class NetLogoEngine:
         self.version, self._major = ".".join(map(str, install.version)), install.major
         self._sources: dict[str, Source] = {}  # by the file name that NetLogo knows
         model = prepared_model(experiment)
-        self._load(model, [*model.sources, *harness(experiment), _entry(model, self._major)])
-        self._run = self._workspace.compileReporter("emd-run")
+        driver = harness(experiment, result=_RESULT)
+        self._load(model, [*model.sources, *driver, _entry(model, self._major)])
+        # Within a reporter, NetLogo would run `ask-concurrent` as a plain `ask`.
+        self._run = self._workspace.compileCommands("emd-run")
 
     def _load(self, model: Model, sources: list[Source]) -> None:
         """Give NetLogo the code as includes of an empty model that stands in the real one's
@@ -82,10 +84,12 @@ class NetLogoEngine:
         world.setUpShapes(True)
         world.setObserverVariableByName(_INPUTS, _java(entry_inputs(self._experiment, simulation)))
         workspace.clearLastLogoException()
-        cells = workspace.runCompiledReporter(workspace.defaultOwner(), self._run)
+        world.setObserverVariableByName(_RESULT, _java(False))
+        workspace.runCompiledCommands(workspace.defaultOwner(), self._run)
         if error := workspace.lastLogoException():
             raise SimulationError(str(error.getMessage()), self._failing_place())
-        if cells is None:
+        cells = world.getObserverVariableByName(_RESULT)
+        if not isinstance(cells, jpype.JClass("org.nlogo.core.LogoList")):
             raise SimulationError(
                 "NetLogo met an internal error, or ran out of memory. If the model needs more,"
                 " raise the limit on megabytes."
@@ -121,14 +125,14 @@ def _entry(model: Model, major: int) -> Source:
     view, set_topology = model.widgets.view, "__change-topology" if major == 6 else "set-topology"
     inputs = [f"set {i.name} {write_literal(i.value)}" for i in model.widgets.inputs.values()]
     code = f"""
-        globals [ {_INPUTS} ]
-        to-report emd-run
+        globals [ {_INPUTS} {_RESULT} ]
+        to emd-run
           let emd-given {_INPUTS}
           file-close-all reset-timer {" ".join(inputs)}
           {set_topology} {write_literal(view.wraps_x)} {write_literal(view.wraps_y)}
           resize-world {view.min_pxcor} {view.max_pxcor} {view.min_pycor} {view.max_pycor}
           if patch-size != {view.patch_size} [ set-patch-size {view.patch_size} ]
           clear-all
-          report {ENTRY} (item 0 emd-given) (item 1 emd-given) (item 2 emd-given)
+          {ENTRY} (item 0 emd-given) (item 1 emd-given) (item 2 emd-given)
         end"""
     return Source(code, Place(str(model.path)))
