@@ -11,13 +11,15 @@ from emd.compiler.runtime.values import (
     Link,
     Linkset,
     Observer,
+    String,
     Turtle,
     Turtleset,
     Value,
     is_dead,
 )
 from emd.compiler.runtime.world import world
-from emd.compiler.translator.markers import NAME, ExtensionFailure, Failure
+from emd.compiler.translator.intrinsics import literal
+from emd.compiler.translator.markers import NAME, ExtensionFailure, Failure, routine_with
 
 
 def refuse_input(name: Fixed, wanted: Fixed, value: Value) -> None:
@@ -35,6 +37,11 @@ def refuse_answer(agent: Anyone, value: Value) -> None:
 
 
 def refuse_runner(only: Fixed, agent: Anyone | Agentset) -> None:
+    _refuse_runner(literal(only), agent)
+
+
+@routine_with("noreturn cold")
+def _refuse_runner(only: String, agent: Anyone | Agentset) -> None:
     if isinstance(agent, Observer):
         raise Failure(f"this code can't be run by the observer{only}")
     if isinstance(agent, Turtle | Turtleset):

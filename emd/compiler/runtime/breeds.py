@@ -33,7 +33,7 @@ from emd.compiler.translator.intrinsics import (
     words,
 )
 from emd.compiler.translator.layout import Array
-from emd.compiler.translator.markers import routine
+from emd.compiler.translator.markers import routine, routine_with
 
 
 def new_breed(kind: Mortals, number: int, owned: List) -> Breed:
@@ -118,6 +118,12 @@ def _make_room(breed: Breed) -> None:
 
 @routine
 def sweep(breed: Breed) -> None:
+    if breed.length != breed.count or breed.unsorted:
+        _sweep(breed)
+
+
+@routine_with("noinline")
+def _sweep(breed: Breed) -> None:
     in_order, kept = breed.length - breed.unsorted, breed.length
     if breed.length != breed.count:
         first_late = in_order

@@ -45,11 +45,13 @@ CACHED_AGENTS = 4000  # the records of more than these are worth fetching ahead
 class Order(Struct):
     is_strict: int  # set by Python, if the simulation could not be run again
     is_loose: int  # agents are now running in another order than NetLogo's
+    end: Array[Value]
 
 
 order = state(Order)
 
 
+@inlinable
 def may_reorder() -> bool:
     return not order.is_strict and failing.handler == failing.outermost
 
@@ -75,12 +77,20 @@ def _line_up_items(items: Array[Value], count: int) -> None:
 
 
 @routine
-def _line_up_value(target: Agent | Agentset) -> None:
+def _items(target: Agent | Agentset, is_free: bool) -> Array[Value]:
+    """Where its agents start, in a copy if they will be shuffled. They end at `order.end`."""
     if isinstance(target, Agentset):
         tidy(target)
+    if is_free and isinstance(target, Agentset):
+        order.end = target.items + target.length
+        return target.items
+    first = stacks.shuffles
+    if isinstance(target, Agentset):
         _line_up_items(target.items, target.length)
     else:
         _line_up_items(array_of(alive(target)), 1)
+    order.end = stacks.shuffles
+    return first
 
 
 @inlinable
@@ -102,6 +112,12 @@ def _settle_apart(place: Array[Value], end: Array[Value], skips_dead: bool) -> A
     return settle(place, end, skips_dead)
 
 
+@routine
+def _start(first: Array[Value], end: Array[Value], skips_dead: bool, is_free: bool) -> Array[Value]:
+    spend(end - first)
+    return first if is_free else settle(first, end, skips_dead)
+
+
 def _turns(
     first: Array[Value],
     end: Array[Value],
@@ -110,8 +126,7 @@ def _turns(
     is_hot: bool,
     has_records: bool,
 ) -> Iterator[Value]:
-    spend(end - first)
-    place = first if is_free or not first < end else _settle_apart(first, end, skips_dead)
+    place = _start(first, end, skips_dead, is_free) if first < end else first
     while place < end:
         agent = place[0]
         if is_hot:
@@ -131,7 +146,8 @@ def in_turn(target: Any, is_for_reporter: bool, is_free: bool) -> Iterator[Agent
     pass over one that has died since, but NetLogo would run a reporter on it.
     """
     base = stacks.shuffles
-    first, end = (line_up(target), stacks.shuffles) if is_known(target) else _items(target, is_free)
+    first = line_up(target) if is_known(target) else _items(target, is_free)
+    end = stacks.shuffles if is_known(target) else order.end
     skips_dead = is_known(target) or (isinstance(target, Agentset) and target.role == FIXED)
     # Elsewhere the shuffle is seldom run, and not worth the time to compile it in place.
     is_hot = is_known(is_free) and is_known(is_known(target) or isinstance(target, Agentset))
@@ -152,15 +168,6 @@ def in_turn(target: Any, is_for_reporter: bool, is_free: bool) -> Iterator[Agent
             order.is_loose = 0
             if not is_for_reporter:
                 skip_shuffle(end - first)
-
-
-def _items(target: Agent | Agentset, is_free: bool) -> tuple[Array[Value], Array[Value]]:
-    if is_free and isinstance(target, Agentset):
-        tidy(target)
-        return target.items, target.items + target.length
-    first = stacks.shuffles
-    _line_up_value(target)
-    return first, stacks.shuffles
 
 
 def shuffled(target: Any, is_for_reporter: bool) -> Iterator[Agent]:

@@ -228,9 +228,7 @@ def is_kind_of(agent: Agent, agents: Agentset) -> bool:
 def tidy(agents: Agentset) -> None:
     """Make a breed's items exactly its members, in order."""
     if isinstance(agents, Mortals) and agents.role == BREED:
-        breed = cast(Breed, agents)
-        if breed.length != breed.count or breed.unsorted:
-            call_by_name("breeds.sweep", breed)
+        call_by_name("breeds.sweep", agents)
 
 
 def bits(value: Value | Signal) -> int:
