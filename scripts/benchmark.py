@@ -111,8 +111,9 @@ def stored(database: Path) -> list[tuple[str, int]]:
 def search(options: argparse.Namespace) -> None:
     """A real search from start to end, and a sample of its simulations on both engines."""
     sizes = ["--runs", "4", "--generations", str(options.generations), "--population", "50"]
+    sizes += ["--method", "paper"]  # which runs every simulation to its end
     pace = {}
-    for kind, workers in [("pool", 1), ("pool", 2), ("SCOOP", 1), ("SCOOP", 2)]:
+    for kind, workers in [("pool", 1), ("pool", 2), ("SCOOP", 1), ("SCOOP", 2)][: options.launches]:
         start = time.perf_counter()
         with evolving(kind, workers, *sizes) as (driver, database):
             driver.wait()
@@ -204,6 +205,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
     parser.add_argument("--paper-model", type=Path, metavar="FILE")
     parser.add_argument("--generations", type=int, default=20, help="of the timed search")
+    parser.add_argument("--launches", type=int, default=4, help="how many of its ways to run")
     parser.add_argument("--sample", type=int, default=30, help="simulations timed on NetLogo")
     arguments = parser.parse_args()
     for chosen in arguments.parts or parts:

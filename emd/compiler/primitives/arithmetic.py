@@ -1,15 +1,27 @@
 """Numbers. NetLogo has no infinity and no NaN: making one is an error."""
 
 import math
+from typing import Annotated
 
 from emd.compiler.primitives.registry import reporter
 from emd.compiler.runtime import strictmath
+from emd.compiler.runtime.equality import mixed
 from emd.compiler.runtime.topology import TO_DEGREES, TO_RADIANS, modulo, normal_heading
+from emd.compiler.runtime.values import bits
 from emd.compiler.translator.intrinsics import ceil, floor, fmod, is_known, literal_floats, sqrt
-from emd.compiler.translator.markers import Failure, inlinable, routine, routine_with
+from emd.compiler.translator.layout import Array, Struct
+from emd.compiler.translator.markers import Failure, inlinable, routine, routine_with, state
 
 LARGEST_WHOLE = 2.0**53
 POWERS_OF_TEN = tuple(float(10**places) for places in range(17))
+POWERS_KEPT = 64
+
+
+class _Powers(Struct):
+    slots: Annotated[Array[float], 3 * POWERS_KEPT, "powers"]  # a base, an exponent, the result
+
+
+_powers = state(_Powers)
 
 
 @routine_with("noreturn cold")
@@ -78,7 +90,16 @@ def remainder(left: float, right: float) -> float:
 
 @reporter("^", infix=9)
 def power(base: float, exponent: float) -> float:
-    return valid(base * base if exponent == 2 else strictmath.power(base, exponent))
+    return valid(base * base if exponent == 2 else _recalled_power(base, exponent))
+
+
+@routine
+def _recalled_power(base: float, exponent: float) -> float:
+    """Models raise the same numbers again and again, such as a slider's, for every agent."""
+    slot = _powers.slots + 3 * (mixed(bits(base) ^ mixed(bits(exponent))) & (POWERS_KEPT - 1))
+    if slot[0] is not base or slot[1] is not exponent or exponent == 0:  # 0 marks an unused slot
+        slot[0], slot[1], slot[2] = base, exponent, strictmath.power(base, exponent)
+    return slot[2]
 
 
 @reporter("abs")
