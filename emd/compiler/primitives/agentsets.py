@@ -260,13 +260,16 @@ def one_of(source: Choices) -> Value:
     if is_known(source):
         first = line_up(source)
         length, stacks.shuffles = stacks.shuffles - first, first
-        return member_like(source.kind, first[draw_index(length)]) if length else NOBODY
+        return _drawn(source, first, length)
     if isinstance(source, List):
         return source.items[draw_index(last_index(source, True) + 1)]
     members = living(source)
-    if members.length == 0:
-        return NOBODY
-    return member_like(source, members.items[draw_index(members.length)])
+    return _drawn(source, members.items, members.length)
+
+
+def _drawn(agents: Agents, items: Array[Value], count: int) -> Agent | Nobody:
+    """One of some of its members. A lone one takes a draw too."""
+    return member_like(kind_of(agents), items[draw_index(count)]) if count else NOBODY
 
 
 @reporter("one-of with", block_runners=0)
@@ -338,9 +341,8 @@ def push_best(agents: Agents, score: Expression, sign: float) -> Array[Value]:
 
 
 def _pick(agents: Agents, base: Array[Value]) -> Agent | Nobody:
-    """A lone winner takes a draw too."""
     winners, stacks.pile = stacks.pile - base, base
-    return member_like(kind_of(agents), base[draw_index(winners)]) if winners else NOBODY
+    return _drawn(agents, base, winners)
 
 
 @reporter("max-one-of", block_runners=0)

@@ -341,7 +341,9 @@ def _sees(turtle: Turtle, agent: Located, cone: Cone, across: int, along: int) -
     spend((2 * across + 1) * (2 * along + 1))
     for column in range(-across, across + 1):
         dx = x + world.width * column - turtle.x
-        for row in range(-along, along + 1 if abs(dx) <= cone[0] + SLACK else -along):
+        if abs(dx) > cone[0] + SLACK:
+            continue
+        for row in range(-along, along + 1):
             dy = y + world.height * row - turtle.y
             if abs(dy) <= cone[0] + SLACK and _covers(turtle, cone, dx, dy):
                 return True

@@ -121,14 +121,16 @@ def patch_beside(agent: Located, dx: float, dy: float) -> Patch | Nobody:
 
 @routine
 def patch_toward(agent: Located, heading: float, distance: float) -> Patch | Nobody:
-    dx, dy = direction(normal_heading(heading))
-    return patch_beside(agent, distance * cleaned(dx), distance * cleaned(dy))
+    return _patch_along(agent, distance, *direction(normal_heading(heading)))
 
 
 @routine
 def patch_before(turtle: Turtle, distance: float) -> Patch | Nobody:
-    dx, dy = own_direction(turtle)
-    return patch_beside(turtle, distance * cleaned(dx), distance * cleaned(dy))
+    return _patch_along(turtle, distance, *own_direction(turtle))
+
+
+def _patch_along(agent: Located, distance: float, dx: float, dy: float) -> Patch | Nobody:
+    return patch_beside(agent, distance * cleaned(dx), distance * cleaned(dy))
 
 
 def distance_to(agent: Located, x: float, y: float) -> float:
