@@ -21,14 +21,46 @@ from emd.study import Study
 
 _LEAST_GENERATIONS = 3
 _GENERATIONS = 6  # for each dial, if the scores are noisy; the rest of the budget widens them
+_LARGEST = 128  # of a generation; a budget that would widen it further buys more of them
 _BLOCK = 16  # rules that share a seed, and are ranked against each other
 _LEAST_STEPS = 0.3  # the spread of a dial that has steps, which would else get stuck on one
-_WIDEST = 1.0
+_WIDEST = 1.3  # of the first spread, in any direction
+_WIDENING = 0.1  # of the rate at which the covariance is learned
 _SETTLED = 1e-4
+_PROBING_SHARE, _PROBES, _MOST_HALVINGS = 0.03, 4, 5  # of the budget; seeds; times
 
 
 class _Point(list[float]):
     fitness: float
+
+
+class _Bench:
+    """Simulates the rules at the dials' values, none of them twice on a seed."""
+
+    def __init__(self, study: Study, dials: Dials, stage: str, seed: int, run: int) -> None:
+        self._study, self._dials, self._place = study, dials, (stage, run)
+        self._seed, self._generation = seed, 0
+        self._known: dict[tuple[Rule, int], float] = {}
+        self.spent = 0
+
+    def rule_at(self, values: Any) -> Rule:
+        return self._dials.rule_at(np.round(values, 9).tolist())
+
+    def losses(self, values: Any, blocks: Any, bound: float | None) -> Plan[Any]:
+        """The rows of a block share a seed, which in a noisy study is new in each generation."""
+        is_noisy, generation = not self._study.search.deterministic, self._generation
+        seeds = (derive_seed(self._seed, *self._place, generation * is_noisy, n) for n in blocks)
+        keys = list(zip(map(self.rule_at, values), seeds, strict=True))
+        known = {} if is_noisy else self._known
+        new = [key for key in dict.fromkeys(keys) if key not in known]
+        outcomes = yield [
+            Trial(Slot(*self._place, generation, position), *key, bound)
+            for position, key in enumerate(new)
+        ]
+        for key, outcome in zip(new, outcomes or [], strict=True):
+            known[key] = loss(outcome, self._study.maximize)
+        self._generation, self.spent = generation + 1, self.spent + len(new)
+        return np.array([known[key] for key in keys])
 
 
 def tuning(
@@ -39,42 +71,53 @@ def tuning(
     usual = 4 + int(3 * math.log(count or 1))
     if not count or budget < _LEAST_GENERATIONS * usual:
         return []
-    is_noisy = not study.search.deterministic
-    size = max(usual, budget // (_GENERATIONS * count + 10)) if is_noisy else 2 * usual
+    is_noisy, bench = not study.search.deterministic, _Bench(study, dials, stage, seed, run)
     start, spread = np.array([(dial.start, dial.spread) for dial in dials.all]).T
+    if is_noisy:
+        spread = yield from _narrowed(bench, start, spread, _PROBING_SHARE * budget)
+        budget -= bench.spent
+    ample = min(budget // (_GENERATIONS * count + 10), _LARGEST)
+    size = max(usual, ample) if is_noisy else 2 * usual
+    blocks = np.arange(size) * max(1, size // _BLOCK if is_noisy else 1) // size
     limits = np.array([(d.range.low, d.range.high, d.range.step or 0) for d in dials.all]).T
     low, high = (limits[:2] - start) / spread
     least = _LEAST_STEPS * limits[2] / spread
-    strategy = cma.Strategy(np.zeros(count), 1.0, lambda_=size)
+    strategy = cma.Strategy(np.zeros(count), 1.0, lambda_=size, weights="linear")
     generator = np.random.default_rng(derive_seed(seed, stage, run))
-    known: dict[tuple[Rule, int], float] = {}
     centres, bound = [], None
-    for generation in range(budget // size):
+    for _ in range(budget // size):
         points = _sample(strategy, least, generator)
-        blocks = np.arange(size) * max(1, size // _BLOCK if is_noisy else 1) // size
-        seeds = [derive_seed(seed, stage, run, generation * is_noisy, int(n)) for n in blocks]
-        rules = map(dials.rule_at, np.round(start + spread * points, 9).tolist())
-        keys = list(zip(rules, seeds, strict=True))
-        new = [key for key in dict.fromkeys(keys) if key not in known]
-        outcomes = yield [
-            Trial(Slot(stage, run, generation, position), *key, bound)
-            for position, key in enumerate(new)
-        ]
-        known |= {k: loss(o, study.maximize) for k, o in zip(new, outcomes or [], strict=True)}
-        losses = np.array([known[key] for key in keys])
+        losses = yield from bench.losses(start + spread * points, blocks.tolist(), bound)
         ranks = _ranks(losses if bound is None else np.minimum(losses, bound), blocks)
         _update(strategy, points, ranks + ((points - points.clip(low, high)) ** 2).sum(axis=1) / 4)
+        _widen(strategy, _WIDENING * is_noisy)
         centres.append(strategy.centroid)
-        if is_noisy:
-            known.clear()
-            bound = _next_bound(losses, bound) if study.experiment.growth else None
+        if is_noisy and study.experiment.growth:
+            bound = _next_bound(losses, bound)
         if not strategy.sigma * strategy.diagD.min() > _SETTLED:
             break
     tails = (centres[-max(1, len(centres) // part) :] for part in (3, 8))
     means = [*(np.mean(tail, axis=0) for tail in tails), *centres[-1:]] if centres else []
-    return list(
-        dict.fromkeys(dials.rule_at(np.round(start + spread * x, 9).tolist()) for x in means)
-    )
+    return list(dict.fromkeys(bench.rule_at(start + spread * x) for x in means))
+
+
+def _narrowed(bench: _Bench, start: Any, spread: Any, budget: float) -> Plan[Any]:
+    """A dial's spread is halved while a step either way loses to the start on every seed. Else one
+    generous range would spoil most rules, and hide what all the other dials do."""
+    spread, touchy = spread.copy(), np.arange(len(start))
+    for _ in range(_MOST_HALVINGS):
+        steps = np.diag(spread)[touchy]
+        values = start + np.vstack([np.zeros(len(start)), steps, -steps])
+        if not len(touchy) or bench.spent + _PROBES * len(values) > budget:
+            break
+        blocks = np.repeat(range(_PROBES), len(values)).tolist()
+        losses = yield from bench.losses(np.tile(values, (_PROBES, 1)), blocks, None)
+        own, up, down = np.split(losses.reshape(_PROBES, -1), [1, 1 + len(touchy)], axis=1)
+        # At the end of a range, one of the steps stays where it is.
+        loses = (np.minimum(up, down) >= own) & (np.maximum(up, down) > own)
+        touchy = touchy[loses.all(axis=0)]
+        spread[touchy] /= 2
+    return spread
 
 
 def _sample(strategy: Any, least: Any, generator: np.random.Generator) -> Any:
@@ -101,8 +144,16 @@ def _update(strategy: Any, points: Any, ranks: Any) -> None:
     for point, rank in zip(population, np.round(ranks, 9), strict=True):
         point.fitness = -rank
     strategy.update(population)
-    # Noise lets the step wander upwards, and without end where only the weights' ratios count.
-    strategy.sigma = min(strategy.sigma, _WIDEST / math.sqrt(np.mean(strategy.diagD**2)))
+
+
+def _widen(strategy: Any, rate: float) -> None:
+    """Left alone, the spread shrinks until noise hides all differences, and the centre stalls. With
+    a steady push outwards it stays where selection can just be felt. A direction that makes no
+    difference, as the weights' common scale does, would widen without end."""
+    wider = strategy.diagD * math.exp(rate * strategy.ccovmu)
+    strategy.diagD = np.minimum(wider, _WIDEST / strategy.sigma)
+    strategy.BD = strategy.B * strategy.diagD
+    strategy.C = strategy.BD @ strategy.BD.T
 
 
 def _next_bound(losses: Any, bound: float | None) -> float | None:
