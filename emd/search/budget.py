@@ -13,6 +13,7 @@ from emd.study import Study
 from emd.study.search import LEAST_SIMULATIONS, PAPER, Sizes
 
 RANKING_SHARE = 0.25  # of the search's simulations, when its sizes set them
+CHOICE_PART = 0.6  # of the ranking; the rest measures the finalists
 _LEAST_TO_TUNE_SUMS = 8000  # with fewer, whole weights are better left to evolution
 _RACING_POPULATION, _MOST_RUNS, _ENOUGH_GENERATIONS = 20, 8, 20
 
@@ -27,7 +28,7 @@ def shares_of(study: Study, budget: float | None) -> Shares:
         is_tuned = has_ranges and settings.method != PAPER
         shares = {SEARCH: 0.5, TUNING: 0.5} if is_tuned else {SEARCH: 1.0}
         return shares | {MEASUREMENT: 0.02} | ({EXPERIMENT: 0.08} if settings.has_budget else {})
-    ranking = {CHOICE: 0.6 * RANKING_SHARE, MEASUREMENT: 0.4 * RANKING_SHARE}
+    ranking = {CHOICE: CHOICE_PART * RANKING_SHARE, MEASUREMENT: (1 - CHOICE_PART) * RANKING_SHARE}
     tunes_sums = (budget or 0) >= _LEAST_TO_TUNE_SUMS and any(f.adds for f in line.factors)
     if settings.method == PAPER or not (has_ranges or tunes_sums):
         shares = {SEARCH: 1.0}

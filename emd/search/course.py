@@ -12,7 +12,7 @@ from emd.rules.grammar import Grammar
 from emd.rules.rule import Rule, rule_of, rule_with
 from emd.rules.sums import height, outer_terms, scaled, simpler_forms
 from emd.search.breeding import seeded
-from emd.search.budget import Budget
+from emd.search.budget import CHOICE_PART, Budget
 from emd.search.evolution import evolution
 from emd.search.experiments import original_rule
 from emd.search.failing import FailureWatch, MostlyFailingError
@@ -116,11 +116,10 @@ class _Course:
         return leaders
 
     def _race(
-        self, rules: list[Rule], stage: str, simulations: float, last: int, width: float
+        self, rules: list[Rule], stage: str, simulations: float, last: int, first: float
     ) -> Race:
-        """Its first field has about `width` times the root of its simulations."""
+        """Its field shrinks from about `first` rules to `last`."""
         is_paper = self._study.search.method == PAPER
-        first = width * math.sqrt(simulations)
         if not is_paper:
             last, first = min(last, len(rules)), min(first, 2 * len(rules) - 1)
         rounds = halving(simulations, last, first) if is_paper or simulations >= last > 1 else []
@@ -138,7 +137,8 @@ class _Course:
 
     def _with_tuned(self, leaders: list[Rule]) -> list[Rule]:
         """The winner of a short race is tuned, and what comes of it is simplified in many ways."""
-        heats = self._race(leaders, HEATS, self._budget.take(HEATS), 3, 1).standing()
+        simulations = self._budget.take(HEATS)
+        heats = self._race(leaders, HEATS, simulations, 3, math.sqrt(simulations)).standing()
         budget, before = int(self._budget.take(TUNING)), self._runner.spent
         start = self._magnified(heats[0]) if budget >= _LEAST_TO_MAGNIFY else heats[0]
         budget -= self._runner.spent - before
@@ -173,11 +173,12 @@ class _Course:
     def _choose(self, rules: list[Rule]) -> list[Rule]:
         """The recommended rule first, and then the others in the order of the race."""
         simulations = self._budget.take(CHOICE)
-        count = finalist_count(simulations / 0.6)
+        ranking = simulations / CHOICE_PART
+        count = finalist_count(ranking)
         if self._study.search.method == PAPER:
-            finish = self._race(rules, CHOICE, simulations, 2 * count, 2 / math.sqrt(0.6))
+            finish = self._race(rules, CHOICE, simulations, 2 * count, 2 * math.sqrt(ranking))
             return finish.standing()[:count]
-        finish = self._race(rules, CHOICE, simulations, count + 1, 2)
+        finish = self._race(rules, CHOICE, simulations, count + 1, 2 * math.sqrt(simulations))
         first = finish.recommended(self._study.search.margin)
         finalists = list(dict.fromkeys([first, *finish.leading(count, keeps_front=True)]))[:count]
         self._database.decide(BEST, finalists.index(finish.standing()[0]))

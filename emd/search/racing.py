@@ -92,9 +92,10 @@ def _faulty_last(rules: list[Rule], seen: list[Observation]) -> list[Rule]:
     for rule, _, each in seen:
         (failed if each == math.inf else scored).update(rule.presence)
     faulty = failed - scored
+    sound = [rule for rule in rules if faulty.isdisjoint(rule.presence)]
     doubted = [rule for rule in rules if not faulty.isdisjoint(rule.presence)]
     doubted.sort(key=lambda rule: rule.size)
-    return list(dict.fromkeys([*doubted[:1], *(r for r in rules if r not in doubted), *doubted]))
+    return [*doubted[:1], *sound, *doubted[1:]]
 
 
 def _hopeless(losses: list[float]) -> float | None:
