@@ -4,6 +4,7 @@ docs/search-benchmark.md has the method. Each search is kept in --out, so it res
 """
 
 import argparse
+import shutil
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from emd.analysis.intervals import mean_interval, with_interval
 from emd.engines import EngineChoice
+from emd.files import write_whole
 from emd.progress import simulation_bar
 from emd.ranges import Range
 from emd.search.course import run_study
@@ -22,7 +24,8 @@ from emd.study.study import Calibrated, Drawn, Parameter
 from emd.workers import Job, start_workers
 
 FURTHER = "further"
-VERSIONS = {"fixed": 20_000, "calibrated": 25_000, "calibrated-exact": 25_000}
+VERSIONS = {"fixed": 20_000, "operators": 100_000, "calibrated": 25_000, "calibrated-exact": 25_000}
+OPERATORS = Path(__file__).with_name("search_problems") / "anasazi-operators.nls"
 RANGES = {
     "harvest-adjustment": Range(0.5, 1.5),
     "harvest-variance": Range(0, 0.5),
@@ -38,12 +41,24 @@ RANGES = {
 }
 
 
-def study_of(version: str, simulations: int) -> Study:
+def with_operators(study: Study, folder: Path) -> Study:
+    """A copy of the study whose factor file has products and thresholds too."""
+    model = shutil.copytree(
+        study.path.parent, folder / "netlogo_models" / "anasazi", dirs_exist_ok=True
+    )
+    factors = Path(study.open_line.factors[0].place.file)
+    write_whole(folder / "factors" / factors.name, factors.read_bytes() + OPERATORS.read_bytes())
+    return load_study(model / study.path.name)
+
+
+def study_of(version: str, simulations: int, out: Path) -> Study:
     """Calibration starts from the paper's values. Only the exact version draws none of them."""
     study = load_study("anasazi")
+    if version == "operators":
+        study = with_operators(study, out / "anasazi-operators")
     parameters: dict[str, Parameter] = dict(study.parameters)
     for name, drawn in study.parameters.items():
-        if version != "fixed" and isinstance(drawn, Drawn):
+        if version.startswith("calibrated") and isinstance(drawn, Drawn):
             within = drawn.within if version == "calibrated" else 0.0
             parameters[name] = Calibrated(RANGES[name], drawn.around, within)
     return replace(
@@ -76,12 +91,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("version", choices=VERSIONS)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
-    parser.add_argument("--simulations", type=int, help="default: 20,000, or 25,000 to calibrate")
+    parser.add_argument("--simulations", type=int, help=f"default: {VERSIONS}")
     parser.add_argument("--further", type=int, default=1000, help="seeds for the best finalist")
     parser.add_argument("--workers", type=int)
     parser.add_argument("--out", type=Path, default=Path("runs", "search-benchmark"))
     options = parser.parse_args()
-    study = study_of(options.version, options.simulations or VERSIONS[options.version])
+    simulations = options.simulations or VERSIONS[options.version]
+    study = study_of(options.version, simulations, options.out)
     options.out.mkdir(parents=True, exist_ok=True)
     for seed in options.seeds:
         path = options.out / f"anasazi-{options.version}-{study.search.simulations}-{seed}.sqlite"
