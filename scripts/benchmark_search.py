@@ -89,7 +89,19 @@ PROBLEMS = {
         {"stock": 1, "price": 1, "storm": -1, "[stock * price]": 1},
         is_held_out=True,
     ),
+    "fishers-10": Problem(
+        "fishers",
+        10,
+        "price * moon - storm",
+        {"price": 1, "moon": 1, "storm": -1, "[price * moon]": 1},
+        is_held_out=True,
+    ),
 }
+
+
+def terms_of(rule: str) -> list[str]:
+    """Of a sum, each with its sign."""
+    return re.split(r" (?=[+-] )", f"+ {rule}")
 
 
 def planted_study(problem: Problem, folder: Path) -> Study:
@@ -131,7 +143,7 @@ class Bench:
     def _simulate(self, simulation: Simulation) -> list[Row]:
         """Compiling a rule takes ten times as long as simulating it here. So a plain sum is written
         with a weight for every factor, and all such sums share their code."""
-        terms = [TERM.fullmatch(term) for term in re.split(r" (?=[+-] )", f"+ {simulation.rule}")]
+        terms = [TERM.fullmatch(term) for term in terms_of(simulation.rule)]
         weights = {t[3]: float(t[2] or 1) * int(f"{t[1]}1") for t in terms if t}
         if all(terms) and weights.keys() <= set(self._factors):
             text = " + ".join(f"{weights.get(name, 0)} * {name}" for name in self._factors)
@@ -172,11 +184,17 @@ def has_planted_factors(presence: dict[str, float], problem: Problem) -> bool:
     return all(presence.get(column(n), 0) * sign > 0 for n, sign in problem.presence.items())
 
 
+def without_each_term(rule: str) -> Iterator[str]:
+    terms = terms_of(rule)
+    return (" ".join(["0", *terms[:n], *terms[n + 1 :]]) for n in range(len(terms)))
+
+
 def compare(name: str, out: Path, seeds: int, budgets: Sequence[int]) -> Iterator[dict[str, Any]]:
     problem = PROBLEMS[name]
     own = set(map(column, problem.presence))
     bench = Bench(name, out)
     truth = bench.fresh_mean(problem.rule)
+    weakest = min(map(bench.fresh_mean, without_each_term(problem.rule)))
     for method, budget in [("paper", None), *(("racing", each) for each in budgets)]:
         table = pd.DataFrame(bench.search(method, budget, n) for n in range(1, seeds + 1))
         if method == "paper":
@@ -186,6 +204,7 @@ def compare(name: str, out: Path, seeds: int, budgets: Sequence[int]) -> Iterato
         yield {
             "problem": name,
             "held out": problem.is_held_out,
+            "weakest term %": 100 * (weakest / truth - 1),
             "method": method,
             "simulations": table.spent.max(),
             "median excess %": 100 * (table.error.median() / truth - 1),
