@@ -15,9 +15,9 @@ from emd.engines import EngineChoice
 from emd.files import write_whole
 from emd.progress import simulation_bar
 from emd.ranges import Range
-from emd.search.course import run_study
+from emd.search.course import Stages
 from emd.search.plans import Runner
-from emd.search.ranking import BEST, measured_finalists, on_shared_seeds
+from emd.search.ranking import BEST, on_shared_seeds
 from emd.store.database import Database
 from emd.study import Study, load_study
 from emd.study.study import Calibrated, Drawn, Parameter
@@ -68,15 +68,17 @@ def study_of(version: str, simulations: int, out: Path) -> Study:
 
 def measure(study: Study, seed: int, path: Path, further: int, workers: int | None) -> None:
     job = Job(study.experiment, EngineChoice())
-    with closing(Database(path)) as database, start_workers(job, workers) as pool:
+    with (
+        closing(Database(path)) as database,
+        start_workers(job, workers) as pool,
+        simulation_bar(0) as bar,
+    ):
         start, own = time.perf_counter(), time.process_time()
-        run_study(study, seed, pool, database, baseline=False)
+        finalists = Stages(study, seed, pool, database, bar).finalists()
         seconds, own = time.perf_counter() - start, time.process_time() - own
-        finalists = list(measured_finalists(database))
         best = finalists[database.decision(BEST) or 0]
-        with simulation_bar(further) as bar:
-            plan = on_shared_seeds([best], FURTHER, 0, further, seed)
-            (outcomes,) = Runner(study, pool, database, bar).run([plan])
+        plan = on_shared_seeds([best], FURTHER, 0, further, seed)
+        (outcomes,) = Runner(study, pool, database, bar).run([plan])
         scores = [each.score for each in outcomes[best] if each.score is not None]
         print(
             f"{path.stem}: {with_interval(*mean_interval(scores))} on {len(scores)} further seeds,"

@@ -52,16 +52,14 @@ _LEAST_TO_MAGNIFY, _FINE_WEIGHTS = 100, 12
 _TUNED_FRONT = 3  # rules of a deterministic study
 
 
-def run_study(
-    study: Study, seed: int, pool: Workers, database: Database, baseline: bool = True
-) -> None:
-    """Without `baseline`, the model's original line is not calibrated."""
+def run_study(study: Study, seed: int, pool: Workers, database: Database) -> None:
     with simulation_bar(0) as bar:
-        _Course(study, seed, pool, database, bar).run(baseline and bool(study.calibrated))
+        stages = Stages(study, seed, pool, database, bar)
+        stages.measure(stages.finalists())
         bar.total = bar.n
 
 
-class _Course:
+class Stages:
     def __init__(
         self, study: Study, seed: int, pool: Workers, database: Database, bar: Any
     ) -> None:
@@ -73,16 +71,17 @@ class _Course:
         self._runner = Runner(study, pool, database, bar)
         self._budget = Budget(study, self._runner, database, self._pace)
 
-    def run(self, has_baseline: bool) -> None:
-        study, settings = self._study, self._study.search
-        self._bar.total = int(self._budget.expected() * (1 + has_baseline))
+    def finalists(self) -> list[Rule]:
+        """The recommended rule first. The database keeps the place of the best."""
+        self._bar.total = int(self._budget.expected() * (1 + bool(self._study.calibrated)))
         leaders = self._search(self._budget.sizes())
-        if settings.deterministic:
-            finalists = self._front()
-        else:
-            finalists = self._choose(
-                self._with_tuned(leaders) if TUNING in self._budget else leaders
-            )
+        if self._study.search.deterministic:
+            return self._front()
+        return self._choose(self._with_tuned(leaders) if TUNING in self._budget else leaders)
+
+    def measure(self, finalists: list[Rule]) -> None:
+        """With the planted rule and the calibrated original line, on seeds that decided nothing."""
+        study, settings = self._study, self._study.search
         spent, simulations = self._runner.spent, self._budget.take(MEASUREMENT)
         measured = len(finalists) + bool(study.planted and settings.has_budget)
         replicates = max(_LEAST_REPLICATES, int(simulations / measured))
@@ -92,7 +91,7 @@ class _Course:
             self._run(measurement([study.planted.rule], PLANTED, replicates, self._seed))
         if EXPERIMENT in self._budget:
             self._database.decide(EXPERIMENT, int(self._budget.take(EXPERIMENT)))
-        if has_baseline and (original := original_rule(study)):
+        if study.calibrated and (original := original_rule(study)):
             self._run(
                 measurement([self._calibrated(original, spent)], BASELINE, replicates, self._seed)
             )
