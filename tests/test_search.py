@@ -154,6 +154,10 @@ def test_minutes_become_simulations_that_a_resumed_study_keeps(toy, tmp_path, mo
         ("study", '"miss"', '"x"\ngrows = true', "toml:6: The error fell"),
         ("factors", "@infix=+", "@weight=3,1 @infix=+", "nls:7: .* is reversed"),
         ("factors", "@infix=+", "@weight=1,1 @infix=+", "nls:7: .* is empty"),
+        ("factors", "@infix=+", "@weight=-3;3,5 @infix=+", "nls:7: Write @weight=LOW,HIGH"),
+        ("factors", "@infix=+", "@weight=0,5  1 @infix=+", "nls:7: Write @weight=LOW,HIGH"),
+        ("factors", "@infix=+", "@weight=0,1 ; .5 @infix=+", "nls:7: Write @weight=LOW,HIGH"),
+        ("study", "runs = 2", "simulations = 20,000", "toml:8: .* numbers like 20000"),
         ("factors", "@infix=+", "@range=0,1 @infix=+", "nls:7: @range needs a reporter without"),
     ],
 )

@@ -16,6 +16,8 @@ from emd.ranges import Range
 _ANNOTATION = re.compile(r"^[^\S\n]*;[;\s]*?@\s*emd\b(.*)$", re.IGNORECASE | re.MULTILINE)
 _LOOKALIKE = re.compile(r"^[^;\n]*;.*@\s*return-type\s*=.*$", re.IGNORECASE | re.MULTILINE)
 _ITEM = re.compile(r'@((?:"[^"]*"|[^@])*)')
+# Between digits it is kept, as two numbers would else be read as one.
+_PADDING = re.compile(r'"([^"]*)"|(?<![\d.])[\s;]+|[\s;]++(?![\d.])')
 _COMMON = {"return-type", "parameter-type", "structure", "interaction", "anonymous", "weight"}
 _OPTIONS = {
     "evolvenextline": {"return-type", "factors-file"},
@@ -149,7 +151,7 @@ def _annotations(source: Source) -> Iterator[_Annotation]:
         place = source.place_at(match.end())
         options: dict[str, list[str]] = {}
         for item in _ITEM.findall(match[1]):
-            tidy = re.sub(r'"([^"]*)"|[\s;]', lambda part: part[1] or "", item)
+            tidy = _PADDING.sub(lambda part: part[1] or "", item)
             tag, _, value = tidy.partition("=")
             options.setdefault(tag.lower(), []).append(value)
         kind = next(iter(options), "")

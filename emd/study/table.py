@@ -42,7 +42,8 @@ class Table:
             line = re.search(r"at line (\d+)", str(error))
             problem = (
                 f"This is not valid TOML: {str(error).split(' (at ')[0]}. Write key = value, with"
-                ' texts and keys that end in ? in "plain quotes", decimal points, and / in paths.'
+                ' texts and keys that end in ? in "plain quotes", numbers like 20000 or 0.5, and'
+                " / in paths."
             )
             place = Place(str(path), int(line[1]) if line else text.count("\n") + 1)
             raise InputError(problem, place) from None
