@@ -66,7 +66,9 @@ class Machine:
         self._world = self.memory.state(World)
         self._marshal = Marshal(program.turtles.breeds, program.links.breeds, self._world)
         self.files = OpenFiles(model.path.parent, self.memory.state(Reading))
-        self.snippets = Snippets(self.program, self._sites, self.load_function)
+        self.snippets = Snippets(
+            self.program, self._sites, self._linker.addresses, self.load_function
+        )
         limits = self.memory.state(Limits)
         limits.operations, limits.turtles = operations, turtles
         self._order = self.memory.state(Order)

@@ -1,34 +1,40 @@
 """Compiling the strings of `run` and `runresult`, which is also how a rule gets into a model.
 
-Strings that differ only in their constants share one piece of machine code, whose closure holds
-the constants. So most of a search's rules need no compiling at all.
+Strings of one shape share one piece of machine code, whose closure holds what they differ in. So
+most of a search's rules need no compiling at all.
 """
 
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from emd.compiler import types
 from emd.compiler.codegen.functions import write_closure
 from emd.compiler.frontend.analysis import analyse_snippet
 from emd.compiler.frontend.program import Program
-from emd.compiler.frontend.tree import Apply, Assign, Call, Constant, Lambda, Local, Read
 from emd.compiler.linker import Unit, compile_unit
 from emd.compiler.marshal import NewClosure
+from emd.compiler.shapes import generalise, shape_of
 from emd.compiler.sites import Sites
 from emd.compiler.translator.assembly import Module, Operand
 from emd.compiler.translator.layout import holding
 from emd.compiler.translator.markers import Failure, Fatal
 from emd.errors import InputError, UnsupportedError
-from emd.model.tokens import Literal, Source, scan
+from emd.model.tokens import Source, scan
 
 KEPT_SHAPES = 500
 _HINT = re.compile(" (Did you mean|This '.' closes).*")  # what is added to NetLogo's message
 
 
 class Snippets:
-    def __init__(self, program: Program, sites: Sites, load: Callable[[Unit, str], int]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        sites: Sites,
+        addresses: Mapping[str, int],
+        load: Callable[[Unit, str], int],
+    ) -> None:
+        self._addresses = addresses
         self._program = program
         self._sites = sites
         self._load = load
@@ -48,8 +54,8 @@ class Snippets:
             raise Fatal(f"{error.message} Use --engine netlogo.") from None
         except InputError as error:
             raise Failure(_HINT.sub("", error.message)) from None
-        constants = _hoist_constants(snippet)
-        shape = self._shape(snippet)
+        constants = generalise(snippet, self._addresses)
+        shape = shape_of(snippet, self._sites)
         if shape not in self._code:
             module, name = Module(), next(self._names)
             homes = {local: Operand("", holding(local.mask)) for local in constants}
@@ -81,34 +87,3 @@ class Snippets:
         self._slots_used.clear()
         surplus = list(itertools.islice(self._code, max(0, len(self._code) - KEPT_SHAPES)))
         return [self._code.pop(shape)[0] for shape in surplus]
-
-    def _shape(self, snippet: Lambda) -> tuple[Any, ...]:
-        numbers: dict[Local, int] = {}
-        shape = []
-        for node in snippet.walk():
-            details: Any = None
-            if isinstance(node, Apply):
-                details = node.primitive, node.fixed[:1], node.called
-            elif isinstance(node, Call):
-                details = node.procedure
-            elif isinstance(node, Read | Assign):
-                local = node.local
-                details = numbers.setdefault(local, len(numbers)), local.name, local.mask
-                details += (isinstance(node, Assign) and node.declares,)
-            elif isinstance(node, Lambda):
-                details = tuple(local.name for local in node.inputs), node.mask
-            site = self._sites.of_node(node)
-            shape.append((type(node), len(node.children), site, details))
-        return tuple(shape)
-
-
-def _hoist_constants(snippet: Lambda) -> dict[Local, Literal]:
-    """Replace each constant by a variable from outside."""
-    constants: dict[Local, Literal] = {}
-    for node in snippet.walk():
-        for index, child in enumerate(node.children):
-            if isinstance(child, Constant):
-                local = Local("", types.type_of_literal(child.value), is_closed_over=True)
-                constants[local] = child.value
-                node.children[index] = Read(child.token, [], child.mask, local=local)
-    return constants

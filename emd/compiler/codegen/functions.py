@@ -17,6 +17,7 @@ from emd.compiler.frontend.tree import (
     Apply,
     Assign,
     Call,
+    CallAt,
     Constant,
     Lambda,
     Local,
@@ -32,7 +33,7 @@ from emd.compiler.sites import Sites
 from emd.compiler.translator.assembly import Code, Module, Operand, Slot, operand
 from emd.compiler.translator.calls import ANY, Exit, Translator
 from emd.compiler.translator.intrinsics import prototype
-from emd.compiler.translator.layout import VOID, Type, holding
+from emd.compiler.translator.layout import FLOAT, INT, VOID, Type, holding
 from emd.compiler.translator.markers import NAME
 from emd.compiler.translator.operators import truth
 
@@ -227,7 +228,12 @@ class Function:
         procedure, context = node.procedure, self.context
         inputs = [self.code.convert(self.value(child), ANY) for child in node.children]
         kind = VOID if procedure.is_command else ANY
-        result = self.code.call(kind, procedure.symbol, [context.agent, context.myself, *inputs])
+        inputs[:0] = context.agent, context.myself
+        if isinstance(node, CallAt):
+            address = self.code.get(INT, f"fptosi {self.code.convert(inputs.pop(), FLOAT)} to i64")
+            result = self.code.call_pointer(kind, self.code.pointer(address), inputs)
+        else:
+            result = self.code.call(kind, procedure.symbol, inputs)
         return (
             result
             if kind is VOID

@@ -65,18 +65,24 @@ def effects_of(tree: Node) -> int:
 def summarise(procedures: list[Procedure]) -> None:
     """Give each procedure its effects and its result's types, and find the recursive ones."""
     callees: dict[Procedure, set[Procedure]] = {}
+    passed_on: list[tuple[Procedure, Procedure]] = []  # the first reports the second's result
     for procedure in procedures:
         nodes = list(procedure.body.walk())
         callees[procedure] = {node.procedure for node in nodes if isinstance(node, Call)}
         procedure.effects = effects_of(procedure.body)
         procedure.result = 0
         for node in nodes:
-            if is_apply(node, "report"):
+            if is_apply(node, "report") and isinstance(call := node.children[0], Call):
+                passed_on.append((procedure, call.procedure))
+            elif is_apply(node, "report"):
                 procedure.result |= node.children[0].mask
             elif is_apply(node, "run", "__apply") or (
                 is_apply(node, "foreach") and not isinstance(node.children[0], Lambda)
             ):
                 procedure.result = types.ANYTHING
+    while pairs := [(own, other) for own, other in passed_on if other.result & ~own.result]:
+        for own, other in pairs:
+            own.result |= other.result
     for procedure in procedures:
         reached, pending = set(), list(callees[procedure])
         while pending:

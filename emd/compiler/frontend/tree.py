@@ -75,6 +75,10 @@ class Call(Node):
     procedure: Procedure
 
 
+class CallAt(Call):
+    """Its last child is the procedure's address, so its code serves other procedures too."""
+
+
 class Statements(Node):
     """A command block, or the body of a procedure."""
 
