@@ -215,6 +215,15 @@ def test_reported_interval_is_not_flattered_by_the_search(toy):
     assert abs(np.mean(means) - 100) < 3 * math.sqrt(2 / len(means))
 
 
+def test_luck_in_a_short_race_seldom_unseats_the_leader_of_the_only_run(toy):
+    kept = 0
+    for seed in range(8):
+        with closing(imagined(toy, chance, seed, simulations=300)) as database:
+            best = list(measured_finalists(database))[database.decision("best finalist")]
+            kept += best == next(iter(database.stage("choice"))).rule
+    assert kept >= 6
+
+
 def test_weights_and_constants_are_tuned(toy):
     toy.edit(*WEIGHTS)
     with_factors(toy, CONSTANT)

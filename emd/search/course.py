@@ -74,10 +74,14 @@ class Stages:
     def finalists(self) -> list[Rule]:
         """The recommended rule first. The database keeps the place of the best."""
         self._bar.total = int(self._budget.expected() * (1 + bool(self._study.calibrated)))
-        leaders = self._search(self._budget.sizes())
-        if self._study.search.deterministic:
+        settings, leaders = self._study.search, self._search(sizes := self._budget.sizes())
+        if settings.deterministic:
             return self._front()
-        return self._choose(self._with_tuned(leaders) if TUNING in self._budget else leaders)
+        if TUNING in self._budget:
+            return self._choose(self._with_tuned(leaders))
+        if sizes.runs == 1 and settings.method != PAPER:
+            self._favourite = leaders[0]  # with more evidence behind it than a short race adds
+        return self._choose(leaders)
 
     def measure(self, finalists: list[Rule]) -> None:
         """With the planted rule and the calibrated original line, on seeds that decided nothing."""
