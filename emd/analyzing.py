@@ -13,7 +13,7 @@ from emd.analysis.finalists import finalist_table
 from emd.analysis.intervals import number
 from emd.analysis.runs import progress
 from emd.analysis.sample import Array, shortfall
-from emd.analysis.scores import Scores, read_scores
+from emd.analysis.scores import read_scores
 from emd.analysis.search import analyse_search
 from emd.engines import EngineChoice
 from emd.errors import InputError, Place
@@ -30,7 +30,7 @@ from emd.search.stages import BASELINE, PLANTED, SEARCH
 from emd.spreadsheets import write_table
 from emd.store.database import Database, Outcome, Stored
 from emd.store.folder import lock_if_free, reopen
-from emd.store.scores import ceiling, factor_scores
+from emd.store.scores import ceiling, search_scores
 from emd.study.objective import Scorer
 from emd.study.search import Sizes
 
@@ -83,7 +83,7 @@ def conclude(
     findings = Findings(
         title=study.path.stem,
         folder=folder,
-        source=Scores(factor_scores(searched, factors), study.maximize),
+        source=search_scores(searched, factors, study.maximize),
         factors={
             safe_name(factor.name): Described(
                 factor.name, comment_on(factor, study.experiment.model)
@@ -99,6 +99,11 @@ def conclude(
         findings.notes.append(
             f"{database.stopped():,} hopeless simulations were stopped early. So in weighing the"
             f" factors, every error above {number(highest)} counts as that much."
+        )
+    if findings.source.luck is not None:
+        findings.notes.append(
+            "Some seeds are easier than others. So in weighing the factors, each score is corrected"
+            " by how other rules did on its seed."
         )
     measured = _finalists(database) if database.is_finished() and not is_running else {}
     if measured:

@@ -21,7 +21,6 @@ from emd.analysis.forest import grow_forests
 from emd.analysis.importance import weigh_factors
 from emd.analysis.presence import coarse
 from emd.analysis.sample import Sample
-from emd.analysis.scores import Scores
 from emd.engines import EngineChoice
 from emd.rules.dials import Dials
 from emd.rules.forms import form_of, tree_of
@@ -31,7 +30,7 @@ from emd.search.breeding import seeded
 from emd.search.course import run_study
 from emd.search.ranking import Race, measured_finalists
 from emd.store.database import Database
-from emd.store.scores import factor_scores
+from emd.store.scores import search_scores
 from emd.study import load_study
 from emd.study.objective import DISTANCES
 from emd.workers import Job, start_workers
@@ -89,6 +88,11 @@ def first_finalist(toy, **options):
         run_study(study, 1, pool, database)
         rule, stored = next(iter(measured_finalists(database).items()))
     return rule, np.mean([each.outcome.score for each in stored])
+
+
+def scores_of(toy, database):
+    factors = load_study(toy.study).open_line.factors
+    return search_scores(list(database.stage("search")), factors, maximize=False)
 
 
 def with_factors(toy, *texts):
@@ -342,12 +346,27 @@ def test_analysis_treats_stopped_and_finished_runs_alike(toy, tmp_path):
 
 def test_luck_and_shared_seeds_make_no_factor_important(toy):
     with closing(imagined(toy, chance, simulations=600)) as database:
-        table = factor_scores(
-            list(database.stage("search")), load_study(toy.study).open_line.factors
-        )
-    sample = Sample.of(Scores(table, maximize=False)).thinned()
+        scores = scores_of(toy, database)
+    sample = Sample.of(scores).thinned()
     assert sample.rules > 100
     assert not weigh_factors(sample, grow_forests(sample)).table.important.any()
+
+
+@pytest.mark.parametrize(("method", "spread"), [("racing", 5), ("racing", 0), ("paper", 5)])
+def test_scores_are_corrected_only_for_shared_seeds_that_matter(toy, method, spread):
+    def score(simulation):
+        luck = random.Random(simulation.seed).gauss(0, spread)
+        own = random.Random(f"{simulation.seed} {simulation.rule}").gauss(0, 1)
+        return 100 + luck + own - 3 * ("wave" in simulation.rule)
+
+    with closing(imagined(toy, score, simulations=600, method=method)) as database:
+        scores = scores_of(toy, database)
+    assert (scores.luck is not None) == (method == "racing" and spread > 0)
+    if scores.luck is not None:
+        has_wave = scores.table.Rule.str.contains("wave")
+        assert scores.table.Fitness[has_wave].std() > 4 > 2 > scores.without_luck[has_wave].std()
+        means = scores.without_luck.groupby(has_wave).mean()
+        assert means[False] - means[True] == pytest.approx(3, abs=0.7)
 
 
 def test_weights_from_a_range_are_grouped_into_levels():

@@ -40,7 +40,7 @@ class Sample:
     @classmethod
     def of(cls, scores: Scores) -> Sample:
         presence = scores.presence.sort_index(axis=1)
-        rule, score = rule_numbers(presence), scores.table.Fitness.to_numpy()
+        rule, score = rule_numbers(presence), scores.without_luck.to_numpy()
         run = pd.factorize(scores.table.Run, sort=True)[0]
         order = np.lexsort((run, score, rule))
         rule, run = rule[order], run[order]

@@ -19,6 +19,7 @@ class Scores:
     maximize: bool
     unscored: int = 0  # rows of the file that had no finite score
     remarks: tuple[str, ...] = ()  # its columns of words
+    luck: pd.Series | None = None  # what each row owes to its seed, if that is known
 
     @property
     def presence(self) -> pd.DataFrame:
@@ -28,6 +29,11 @@ class Scores:
     def loss(self) -> pd.Series:
         """The score, turned so that lower is better."""
         return -self.table.Fitness if self.maximize else self.table.Fitness
+
+    @property
+    def without_luck(self) -> pd.Series:
+        scores = self.table.Fitness
+        return scores if self.luck is None else scores - self.luck[scores.index]
 
     def where(self, keep: pd.Series) -> Scores:
         return replace(self, table=self.table[keep])

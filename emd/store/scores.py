@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from emd.analysis.scores import LEADING_COLUMNS, is_interaction
+from emd.analysis.luck import seed_luck
+from emd.analysis.scores import LEADING_COLUMNS, Scores, is_interaction
 from emd.model.annotations import Factor, safe_name
 from emd.store.database import Stored
 
@@ -19,6 +20,14 @@ def ceiling(simulations: Sequence[Stored]) -> float:
     """A stopped run tells only that its error passed its bound. Up to the lowest such bound every
     score is known, so with all cut off there, stopped and finished runs are treated alike."""
     return min((each.bound or 0.0 for each in simulations if each.is_stopped), default=math.inf)
+
+
+def search_scores(
+    simulations: Sequence[Stored], factors: Iterable[Factor], maximize: bool
+) -> Scores:
+    table = factor_scores(simulations, factors)
+    seeds = [each.seed for each in simulations if each.outcome.score is not None]
+    return Scores(table, maximize, luck=seed_luck(table, seeds) if seeds else None)
 
 
 def factor_scores(simulations: Sequence[Stored], factors: Iterable[Factor]) -> pd.DataFrame:
