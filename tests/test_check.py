@@ -84,6 +84,7 @@ def test_a_broken_factor_is_not_blamed_on_its_operators(toy):
     ],
 )
 def test_quiet_mistake_is_a_warning(toy, file, old, new, words):
+    toy.edit("factors", "x * x", "x * x / 10")  # which on some seeds would drown the others
     toy.edit(file, old, new)
     (warning,) = warnings_of(toy.study)
     assert words in warning
