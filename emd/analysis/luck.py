@@ -25,5 +25,5 @@ def seed_luck(table: pd.DataFrame, seeds: Sequence[int]) -> pd.Series | None:
         luck = total / (rows + 1)
     others = (total - surprise) / rows
     joint, own, theirs = surprise @ others, surprise @ surprise, others @ others
-    least = max(_LEAST_CORRELATION, _LEAST_ERRORS / math.sqrt(len(table) or 1))
+    least = max(_LEAST_CORRELATION, _LEAST_ERRORS / math.sqrt(len(table)))
     return others * joint / theirs if joint > least * math.sqrt(own * theirs) else None

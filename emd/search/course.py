@@ -74,7 +74,8 @@ class Stages:
     def finalists(self) -> list[Rule]:
         """The recommended rule first. The database keeps the place of the best."""
         self._bar.total = int(self._budget.expected() * (1 + bool(self._study.calibrated)))
-        settings, leaders = self._study.search, self._search(sizes := self._budget.sizes())
+        settings, sizes = self._study.search, self._budget.sizes()
+        leaders = self._search(sizes)
         if settings.deterministic:
             return self._front()
         if TUNING in self._budget:
