@@ -1,6 +1,7 @@
 """The tuner on made-up scores, whose best values are known."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from emd.rules.rule import Rule
 from emd.search.tuning import tuning
 from emd.store.database import Outcome
 from emd.study import load_study
+from emd.study.study import Calibrated
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +61,19 @@ def test_noise_does_not_stall_the_tuning(study):
     rules, generations = tuned(study, lambda x: 0.1 * sum((x - best) ** 2), [0] * 6, 12_000)
     assert np.mean(spreads(generations[-1])) > 0.8
     assert values_of(rules[0]) == pytest.approx(best, abs=0.4)
+
+
+def test_a_calibration_ends_with_narrower_steps_and_nearer_to_a_cliff(study):
+    """The error falls gently up to 1, and rises ten times as steeply beyond it."""
+    calibrating = replace(study, parameters={"p0": Calibrated(Range(-5, 5), 0)})
+    (far, wide), (near, narrow) = (
+        tuned(each, lambda x: 0.1 * sum(np.maximum(1 - x, 10 * (x - 1))), [0] * 6, 12_000)
+        for each in (study, calibrating)
+    )
+    half = len(wide) // 2
+    assert narrow[:half] == wide[:half]
+    assert 0.25 < np.mean(spreads(narrow[-1])) / np.mean(spreads(wide[-1])) < 0.7
+    assert np.mean(values_of(far[0])) + 0.1 < np.mean(values_of(near[0])) < 1
 
 
 @settings(max_examples=15)

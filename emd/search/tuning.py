@@ -5,6 +5,7 @@ far too small for any race of single rules to see through the noise.
 """
 
 import math
+from itertools import pairwise
 from statistics import quantiles
 from typing import Any
 
@@ -26,6 +27,7 @@ _BLOCK = 16  # rules that share a seed, and are ranked against each other
 _LEAST_STEPS = 0.3  # the spread of a dial that has steps, which would else get stuck on one
 _WIDEST = 1.3  # of the first spread, in any direction
 _WIDENING = 0.1  # of the rate at which the covariance is learned
+_COOLING, _COOLEST = (0.55, 0.8), 0.5  # shares of the generations; of the spread before them
 _SETTLED = 1e-4
 _PROBING_SHARE, _PROBES, _MOST_HALVINGS = 0.03, 4, 5  # of the budget; seeds; times
 
@@ -40,6 +42,7 @@ class _Bench:
     def __init__(self, study: Study, dials: Dials, stage: str, seed: int, run: int) -> None:
         self._study, self._dials, self._place = study, dials, (stage, run)
         self._seed, self._generation = seed, 0
+        self.is_noisy = not study.search.deterministic
         self._known: dict[tuple[Rule, int], float] = {}
         self.spent = 0
 
@@ -48,7 +51,7 @@ class _Bench:
 
     def losses(self, values: Any, blocks: Any, bound: float | None) -> Plan[Any]:
         """The rows of a block share a seed, which in a noisy study is new in each generation."""
-        is_noisy, generation = not self._study.search.deterministic, self._generation
+        is_noisy, generation = self.is_noisy, self._generation
         seeds = (derive_seed(self._seed, *self._place, generation * is_noisy, n) for n in blocks)
         keys = list(zip(map(self.rule_at, values), seeds, strict=True))
         known = {} if is_noisy else self._known
@@ -71,7 +74,8 @@ def tuning(
     usual = 4 + int(3 * math.log(count or 1))
     if not count or budget < _LEAST_GENERATIONS * usual:
         return []
-    is_noisy, bench = not study.search.deterministic, _Bench(study, dials, stage, seed, run)
+    bench = _Bench(study, dials, stage, seed, run)
+    is_noisy = bench.is_noisy
     start, spread = np.array([(dial.start, dial.spread) for dial in dials.all]).T
     if is_noisy:
         spread = yield from _narrowed(bench, start, spread, _PROBING_SHARE * budget)
@@ -85,12 +89,12 @@ def tuning(
     strategy = cma.Strategy(np.zeros(count), 1.0, lambda_=size, weights="linear")
     generator = np.random.default_rng(derive_seed(seed, stage, run))
     centres, bound = [], None
-    for _ in range(budget // size):
+    for warmths in pairwise(_warmths(budget // size, is_noisy and bool(study.calibrated))):
         points = _sample(strategy, least, generator)
         losses = yield from bench.losses(start + spread * points, blocks.tolist(), bound)
         ranks = _ranks(losses if bound is None else np.minimum(losses, bound), blocks)
         _update(strategy, points, ranks + ((points - points.clip(low, high)) ** 2).sum(axis=1) / 4)
-        _widen(strategy, _WIDENING * is_noisy)
+        _widen(strategy, _WIDENING * is_noisy, *warmths)
         centres.append(strategy.centroid)
         if is_noisy and study.experiment.growth:
             bound = _next_bound(losses, bound)
@@ -146,12 +150,21 @@ def _update(strategy: Any, points: Any, ranks: Any) -> None:
     strategy.update(population)
 
 
-def _widen(strategy: Any, rate: float) -> None:
+def _warmths(generations: int, cools: bool) -> Any:
+    """Before and after each generation. A model often fits best near values at which it breaks
+    down, as by dying out. Wide steps keep the centre well away from those, so they end narrower."""
+    progress = np.linspace(0, 1, generations + 1)
+    return np.interp(progress, _COOLING, (1, _COOLEST if cools else 1))
+
+
+def _widen(strategy: Any, rate: float, before: float, warmth: float) -> None:
     """Left alone, the spread shrinks until noise hides all differences, and the centre stalls. With
     a steady push outwards it stays where selection can just be felt. A direction that makes no
-    difference, as the weights' common scale does, would widen without end."""
-    wider = strategy.diagD * math.exp(rate * strategy.ccovmu)
-    strategy.diagD = np.minimum(wider, _WIDEST / strategy.sigma)
+    difference, as the weights' common scale does, would widen without end.
+
+    The spread follows the warmth. Selection's pull falls with its square, and so must the push."""
+    wider = strategy.diagD * (warmth / before) * math.exp(rate * warmth**2 * strategy.ccovmu)
+    strategy.diagD = np.minimum(wider, _WIDEST * warmth / strategy.sigma)
     strategy.BD = strategy.B * strategy.diagD
     strategy.C = strategy.BD @ strategy.BD.T
 
