@@ -25,14 +25,13 @@ def ceiling(simulations: Sequence[Stored]) -> float:
 def search_scores(
     simulations: Sequence[Stored], factors: Iterable[Factor], maximize: bool
 ) -> Scores:
-    table = factor_scores(simulations, factors)
-    seeds = [each.seed for each in simulations if each.outcome.score is not None]
+    """A row for each simulation that has a score; the failures stay in the database."""
+    scored = [entry for entry in simulations if entry.outcome.score is not None]
+    table, seeds = _table(scored, factors), [entry.seed for entry in scored]
     return Scores(table, maximize, luck=seed_luck(table, seeds) if seeds else None)
 
 
-def factor_scores(simulations: Sequence[Stored], factors: Iterable[Factor]) -> pd.DataFrame:
-    """A row for each simulation that has a score; the failures stay in the database."""
-    scored = [entry for entry in simulations if entry.outcome.score is not None]
+def _table(scored: Sequence[Stored], factors: Iterable[Factor]) -> pd.DataFrame:
     rules = {rule: number for number, rule in enumerate(dict.fromkeys(e.rule for e in scored))}
     own = [safe_name(factor.name) for factor in factors if not factor.is_operator]
     counts = Counter(name for rule in rules for name in rule.presence if is_interaction(name))
@@ -45,4 +44,4 @@ def factor_scores(simulations: Sequence[Stored], factors: Iterable[Factor]) -> p
     rows = presence.reshape(len(rules), len(columns))[[rules[entry.rule] for entry in scored]]
     parts = pd.DataFrame(leading, columns=LEADING_COLUMNS), pd.DataFrame(rows, columns=columns)
     table = pd.concat(parts, axis=1)
-    return table.assign(Fitness=table.Fitness.clip(upper=ceiling(simulations)))
+    return table.assign(Fitness=table.Fitness.clip(upper=ceiling(scored)))
