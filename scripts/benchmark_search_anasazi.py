@@ -74,7 +74,9 @@ def measure(study: Study, seed: int, path: Path, further: int, workers: int | No
         simulation_bar(0) as bar,
     ):
         start, own = time.perf_counter(), time.process_time()
-        finalists = Stages(study, seed, pool, database, bar).finalists()
+        stages = Stages(study, seed, pool, database, bar)
+        bar.total = int(stages.budget.expected())
+        finalists = stages.finalists()
         seconds, own = time.perf_counter() - start, time.process_time() - own
         best = finalists[database.decision(BEST) or 0]
         plan = on_shared_seeds([best], FURTHER, 0, further, seed)

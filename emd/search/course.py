@@ -55,6 +55,7 @@ _TUNED_FRONT = 3  # rules of a deterministic study
 def run_study(study: Study, seed: int, pool: Workers, database: Database) -> None:
     with simulation_bar(0) as bar:
         stages = Stages(study, seed, pool, database, bar)
+        bar.total = int(stages.budget.expected() * (1 + bool(study.calibrated)))
         stages.measure(stages.finalists())
         bar.total = bar.n
 
@@ -64,21 +65,20 @@ class Stages:
         self, study: Study, seed: int, pool: Workers, database: Database, bar: Any
     ) -> None:
         self._study, self._seed, self._pool = study, seed, pool
-        self._database, self._bar = database, bar
+        self._database = database
         self._grammar = Grammar(study.open_line)
         self._depth = self._grammar.depths(*study.search.depth)[-1]
         self._favourite: Rule | None = None
         self._runner = Runner(study, pool, database, bar)
-        self._budget = Budget(study, self._runner, database, self._pace)
+        self.budget = Budget(study, self._runner, database, self._pace)
 
     def finalists(self) -> list[Rule]:
         """The recommended rule first. The database keeps the place of the best."""
-        self._bar.total = int(self._budget.expected() * (1 + bool(self._study.calibrated)))
-        settings, sizes = self._study.search, self._budget.sizes()
+        settings, sizes = self._study.search, self.budget.sizes()
         leaders = self._search(sizes)
         if settings.deterministic:
             return self._front()
-        if TUNING in self._budget:
+        if TUNING in self.budget:
             return self._choose(self._with_tuned(leaders))
         if sizes.runs == 1 and settings.method != PAPER:
             self._favourite = leaders[0]  # with more evidence behind it than a short race adds
@@ -87,15 +87,15 @@ class Stages:
     def measure(self, finalists: list[Rule]) -> None:
         """With the planted rule and the calibrated original line, on seeds that decided nothing."""
         study, settings = self._study, self._study.search
-        spent, simulations = self._runner.spent, self._budget.take(MEASUREMENT)
+        spent, simulations = self._runner.spent, self.budget.take(MEASUREMENT)
         measured = len(finalists) + bool(study.planted and settings.has_budget)
         replicates = max(_LEAST_REPLICATES, int(simulations / measured))
         replicates = DETERMINISTIC_REPLICATES if settings.deterministic else replicates
         self._run(measurement(finalists, MEASUREMENT, replicates, self._seed))
         if study.planted:
             self._run(measurement([study.planted.rule], PLANTED, replicates, self._seed))
-        if EXPERIMENT in self._budget:
-            self._database.decide(EXPERIMENT, int(self._budget.take(EXPERIMENT)))
+        if EXPERIMENT in self.budget:
+            self._database.decide(EXPERIMENT, int(self.budget.take(EXPERIMENT)))
         if study.calibrated and (original := original_rule(study)):
             self._run(
                 measurement([self._calibrated(original, spent)], BASELINE, replicates, self._seed)
@@ -141,9 +141,9 @@ class Stages:
 
     def _with_tuned(self, leaders: list[Rule]) -> list[Rule]:
         """The winner of a short race is tuned, and what comes of it is simplified in many ways."""
-        simulations = self._budget.take(HEATS)
+        simulations = self.budget.take(HEATS)
         heats = self._race(leaders, HEATS, simulations, 3, math.sqrt(simulations)).standing()
-        budget, before = int(self._budget.take(TUNING)), self._runner.spent
+        budget, before = int(self.budget.take(TUNING)), self._runner.spent
         start = self._magnified(heats[0]) if budget >= _LEAST_TO_MAGNIFY else heats[0]
         budget -= self._runner.spent - before
         tuned = self._run(tuning(self._study, self._dials(start), budget, TUNING, self._seed, 0))
@@ -176,7 +176,7 @@ class Stages:
 
     def _choose(self, rules: list[Rule]) -> list[Rule]:
         """The recommended rule first, and then the others in the order of the race."""
-        simulations = self._budget.take(CHOICE)
+        simulations = self.budget.take(CHOICE)
         ranking = simulations / CHOICE_PART
         count = finalist_count(ranking)
         if self._study.search.method == PAPER:
@@ -190,9 +190,9 @@ class Stages:
 
     def _front(self) -> list[Rule]:
         study, database = self._study, self._database
-        if TUNING in self._budget:
+        if TUNING in self.budget:
             front = front_finalists(database.stage(SEARCH), study)[:_TUNED_FRONT]
-            each = int(self._budget.take(TUNING) / len(front))
+            each = int(self.budget.take(TUNING) / len(front))
             self._runner.run(
                 [
                     tuning(study, self._dials(rule), each, TUNING, self._seed, n)
