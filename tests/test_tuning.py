@@ -24,6 +24,11 @@ def study(tmp_path_factory):
     return load_study(Toy(tmp_path_factory.mktemp("tuning") / "toy").study)
 
 
+@pytest.fixture(scope="module")
+def calibrating(study):
+    return replace(study, parameters={"p0": Calibrated(Range(-5, 5), 0)})
+
+
 def values_of(rule):
     return np.array([value for _, value in rule.calibration])
 
@@ -63,9 +68,8 @@ def test_noise_does_not_stall_the_tuning(study):
     assert values_of(rules[0]) == pytest.approx(best, abs=0.4)
 
 
-def test_a_calibration_ends_with_narrower_steps_and_nearer_to_a_cliff(study):
+def test_a_calibration_ends_with_narrower_steps_and_nearer_to_a_cliff(study, calibrating):
     """The error falls gently up to 1, and rises ten times as steeply beyond it."""
-    calibrating = replace(study, parameters={"p0": Calibrated(Range(-5, 5), 0)})
     (far, wide), (near, narrow) = (
         tuned(each, lambda x: 0.1 * sum(np.maximum(1 - x, 10 * (x - 1))), [0] * 6, 12_000)
         for each in (study, calibrating)
@@ -76,10 +80,16 @@ def test_a_calibration_ends_with_narrower_steps_and_nearer_to_a_cliff(study):
     assert np.mean(values_of(far[0])) + 0.1 < np.mean(values_of(near[0])) < 1
 
 
+def test_a_calibration_reaches_best_values_at_the_ends_of_their_ranges(calibrating):
+    signs = np.array([1, -1, 1, -1])
+    rules, _ = tuned(calibrating, lambda x: -0.3 * sum(signs * x), [0] * 4, 6000)
+    assert values_of(rules[0]) == pytest.approx(5 * signs, abs=0.1)
+
+
 @settings(max_examples=15)
 @given(st.lists(st.integers(-5, 5), min_size=1, max_size=4), st.integers(0, 1200), st.integers())
-def test_tuning_keeps_its_budget_and_ranges_and_repeats_nothing(study, starts, budget, seed):
-    rules, generations = tuned(study, lambda x: 9 * sum(abs(x - 4)), starts, budget, seed)
+def test_tuning_keeps_its_budget_and_ranges_and_repeats_nothing(calibrating, starts, budget, seed):
+    rules, generations = tuned(calibrating, lambda x: 9 * sum(abs(x - 4)), starts, budget, seed)
     trials = [trial for trials in generations for trial in trials]
     assert len(trials) <= budget
     assert len({trial.slot for trial in trials}) == len(trials)

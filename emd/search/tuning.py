@@ -89,12 +89,12 @@ def tuning(
     strategy = cma.Strategy(np.zeros(count), 1.0, lambda_=size, weights="linear")
     generator = np.random.default_rng(derive_seed(seed, stage, run))
     centres, bound = [], None
-    for warmths in pairwise(_warmths(budget // size, is_noisy and bool(study.calibrated))):
+    for before, warmth in pairwise(_warmths(budget // size, is_noisy and bool(study.calibrated))):
         points = _sample(strategy, least, generator)
         losses = yield from bench.losses(start + spread * points, blocks.tolist(), bound)
         ranks = _ranks(losses if bound is None else np.minimum(losses, bound), blocks)
-        _update(strategy, points, ranks + ((points - points.clip(low, high)) ** 2).sum(axis=1) / 4)
-        _widen(strategy, _WIDENING * is_noisy, *warmths)
+        _update(strategy, points, ranks + _penalties(points, low, high, warmth))
+        _widen(strategy, _WIDENING * is_noisy, before, warmth)
         centres.append(strategy.centroid)
         if is_noisy and study.experiment.growth:
             bound = _next_bound(losses, bound)
@@ -141,6 +141,13 @@ def _ranks(losses: Any, blocks: Any) -> Any:
         own = blocks == block
         ranks[own] = rankdata(losses[own]) / (own.sum() + 1)
     return ranks
+
+
+def _penalties(points: Any, low: Any, high: Any, warmth: float) -> Any:
+    """For leaving the ranges. In noise they outweigh the scores, and hold the centre off a best
+    value at a range's end. So they set in further out as it cools, at last by one first spread."""
+    slack = (1 - warmth) / (1 - _COOLEST)
+    return ((points - points.clip(low - slack, high + slack)) ** 2).sum(axis=1) / 4
 
 
 def _update(strategy: Any, points: Any, ranks: Any) -> None:
