@@ -111,6 +111,11 @@ def conclude(
         write_table(folder / "rules.csv", findings.tables["rules"])  # whatever may fail below
         planted = [each.outcome for each in database.stage(PLANTED)]
         first = next(iter(measured.items()))
+        findings.at_ends = [
+            name
+            for name, value in first[0].calibration
+            if study.calibrated[name].range.is_at_end(value)
+        ]
         if study.planted and len(planted) == len(first[1]):
             findings.planted = judge(first, (study.planted.rule, planted), factors, study.maximize)
         if baseline := list(database.stage(BASELINE)):

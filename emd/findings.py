@@ -39,6 +39,7 @@ class Findings:
     notes: list[str] = field(default_factory=list)  # what is left out, and why
     factors: dict[str, Described] = field(default_factory=dict)  # by column
     facts: dict[str, str] = field(default_factory=dict)  # of a run folder: seed, sizes, engines
+    at_ends: list[str] = field(default_factory=list)  # finalist 1's parameters, of their ranges
     axes: dict[str, str] = field(default_factory=dict)  # what each series is drawn against
     planted: Verdict | None = None  # whether the rule that made the data was found
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from emd.errors import InputError, Place
 
 _LARGEST = 1e15
+_END = 0.02  # of the width
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Range:
 
     def __contains__(self, value: float) -> bool:
         return self.low <= value <= self.high
+
+    def is_at_end(self, value: float) -> bool:
+        """With steps, the last value may lie short of `high`."""
+        return min(value - self.low, self.nearest(self.high) - value) <= _END * self.width
 
     def nearest(self, value: float, digits: int = 3) -> float:
         """Without a step it is rounded to the digits that the width has, so that it reads well."""

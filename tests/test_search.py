@@ -283,6 +283,7 @@ def test_parameters_are_calibrated_and_travel_with_the_rule(toy, command, tmp_pa
     assert float(first.parameters.removeprefix("noise=")) == pytest.approx(3, abs=0.2)
     assert float(baseline.parameters.removeprefix("noise=")) == pytest.approx(2, abs=0.2)
     assert baseline.change_high < 0
+    assert "end of the range" not in str(found)
     table = simulations(tmp_path / "run")
     finding = table.stage.isin(["search", "heats", "scaling", "tuning", "choice"]).sum()
     assert 0.98 * finding < table.stage.str.startswith("baseline ").sum() <= finding
@@ -295,6 +296,14 @@ def test_parameters_are_calibrated_and_travel_with_the_rule(toy, command, tmp_pa
     assert emd.run(model, **replay).miss.iloc[-1] == stored.score
     original = emd.run(model, parameters={"evolved-rule": "original"}, **replay)
     assert f"noise={original.noise[0]:g}" == baseline.parameters
+
+
+def test_the_report_names_a_parameter_that_ran_to_the_end_of_its_range(toy, tmp_path):
+    calibrating(toy)
+    toy.edit("study", "range = [0, 5]", "range = [0, 1.7], step = 0.5")
+    found = emd.evolve(toy.study, out=tmp_path / "run", simulations=200, workers=1)
+    assert found.rules.parameters[0] == "noise=1.5"
+    assert "ran to the end of the range for `noise`." in str(found)
 
 
 def test_tuning_depends_on_neither_workers_nor_interruptions(toy, tmp_path):

@@ -75,7 +75,7 @@ def _best_rule(findings: Findings) -> Iterator[str]:
             f" {score}. Brackets give 95% intervals."
         )
     yield from _rivals(findings, findings.rules)
-    yield from _calibration(best)
+    yield from _calibration(best, findings.at_ends)
     same = (findings.rules[["mean", "low", "high"]] == best[["mean", "low", "high"]]).all(axis=1)
     if ranks := [str(rank) for rank, is_same in enumerate(same, 1) if is_same][1:]:
         yield (
@@ -125,9 +125,14 @@ def _rivals(findings: Findings, rules: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _calibration(first: pd.Series) -> Iterator[str]:
+def _calibration(first: pd.Series, at_ends: list[str]) -> Iterator[str]:
     if "parameters" in first:
         yield f"Finalist 1 was calibrated to `{first.parameters}`."
+    if at_ends:
+        yield (
+            f"The calibration ran to the end of the range for {_listed(f'`{n}`' for n in at_ends)}."
+            " A better fit may lie beyond, so report the ranges with the result."
+        )
 
 
 def _choices(findings: Findings, search: SearchAnalysis) -> Iterator[str]:
