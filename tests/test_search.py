@@ -264,6 +264,8 @@ def test_dials_keep_a_rule_at_its_start_and_within_range_elsewhere(tmp_path_fact
     assert dials.rule_at([dial.start for dial in dials.all]) == rule
     for part in moved.form.walk():
         assert 0 <= part.value <= 10
+    for dial in dials.all:
+        assert dial.has_ends == (dial.range.width <= 10)  # as all that the factors declare
 
 
 def calibrating(toy):

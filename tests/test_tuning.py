@@ -1,7 +1,6 @@
 """The tuner on made-up scores, whose best values are known."""
 
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,7 +15,6 @@ from emd.rules.rule import Rule
 from emd.search.tuning import tuning
 from emd.store.database import Outcome
 from emd.study import load_study
-from emd.study.study import Calibrated
 
 
 @pytest.fixture(scope="module")
@@ -24,20 +22,16 @@ def study(tmp_path_factory):
     return load_study(Toy(tmp_path_factory.mktemp("tuning") / "toy").study)
 
 
-@pytest.fixture(scope="module")
-def calibrating(study):
-    return replace(study, parameters={"p0": Calibrated(Range(-5, 5), 0)})
-
-
 def values_of(rule):
     return np.array([value for _, value in rule.calibration])
 
 
-def tuned(study, error, starts, budget, seed=1):
+def tuned(study, error, starts, budget, seed=1, has_ends=True):
     """The tuned rules, and each generation's trials. All ranges are from -5 to 5."""
     rule = Rule("0", 0, {}, calibration=tuple((f"p{n}", x) for n, x in enumerate(starts)))
     ranges = {name: Range(-5, 5) for name, _ in rule.calibration}
     dials = Dials(rule, Grammar(study.open_line), ranges, whole=True, depth=4)
+    dials.all = [dial._replace(has_ends=has_ends) for dial in dials.all]
     plan, chance = tuning(study, dials, budget, "tuning", seed, 0), random.Random(seed)
     generations, outcomes = [], None
     try:
@@ -60,19 +54,29 @@ def test_a_generous_range_is_narrowed_and_the_others_are_not(study, start):
     assert min(spreads(first)[1:]) > 1.5
 
 
-def test_noise_does_not_stall_the_tuning(study):
+@pytest.mark.parametrize("has_ends", [False, True])
+def test_noise_does_not_stall_the_tuning(study, has_ends):
     """A step of 0.5 from the best values costs a fortieth of the noise."""
     best = np.array([2, -2, 1, -1, 2, 0])
-    rules, generations = tuned(study, lambda x: 0.1 * sum((x - best) ** 2), [0] * 6, 12_000)
-    assert np.mean(spreads(generations[-1])) > 0.8
+    rules, generations = tuned(
+        study, lambda x: 0.1 * sum((x - best) ** 2), [0] * 6, 12_000, has_ends=has_ends
+    )
+    if not has_ends:
+        assert np.mean(spreads(generations[-1])) > 0.8
     assert values_of(rules[0]) == pytest.approx(best, abs=0.4)
 
 
-def test_a_calibration_ends_with_narrower_steps_and_nearer_to_a_cliff(study, calibrating):
+def test_numbers_with_ranges_end_with_narrower_steps_and_nearer_to_a_cliff(study):
     """The error falls gently up to 1, and rises ten times as steeply beyond it."""
     (far, wide), (near, narrow) = (
-        tuned(each, lambda x: 0.1 * sum(np.maximum(1 - x, 10 * (x - 1))), [0] * 6, 12_000)
-        for each in (study, calibrating)
+        tuned(
+            study,
+            lambda x: 0.1 * sum(np.maximum(1 - x, 10 * (x - 1))),
+            [0] * 6,
+            12_000,
+            has_ends=each,
+        )
+        for each in (False, True)
     )
     half = len(wide) // 2
     assert narrow[:half] == wide[:half]
@@ -80,16 +84,16 @@ def test_a_calibration_ends_with_narrower_steps_and_nearer_to_a_cliff(study, cal
     assert np.mean(values_of(far[0])) + 0.1 < np.mean(values_of(near[0])) < 1
 
 
-def test_a_calibration_reaches_best_values_at_the_ends_of_their_ranges(calibrating):
+def test_best_values_at_the_ends_of_their_ranges_are_reached(study):
     signs = np.array([1, -1, 1, -1])
-    rules, _ = tuned(calibrating, lambda x: -0.3 * sum(signs * x), [0] * 4, 6000)
+    rules, _ = tuned(study, lambda x: -0.3 * sum(signs * x), [0] * 4, 6000)
     assert values_of(rules[0]) == pytest.approx(5 * signs, abs=0.1)
 
 
 @settings(max_examples=15)
 @given(st.lists(st.integers(-5, 5), min_size=1, max_size=4), st.integers(0, 1200), st.integers())
-def test_tuning_keeps_its_budget_and_ranges_and_repeats_nothing(calibrating, starts, budget, seed):
-    rules, generations = tuned(calibrating, lambda x: 9 * sum(abs(x - 4)), starts, budget, seed)
+def test_tuning_keeps_its_budget_and_ranges_and_repeats_nothing(study, starts, budget, seed):
+    rules, generations = tuned(study, lambda x: 9 * sum(abs(x - 4)), starts, budget, seed)
     trials = [trial for trials in generations for trial in trials]
     assert len(trials) <= budget
     assert len({trial.slot for trial in trials}) == len(trials)

@@ -21,6 +21,7 @@ class Dial(NamedTuple):
     range: Range
     start: float
     spread: float  # how far from its start it is first tried
+    has_ends: bool = True  # a whole weight's range is only nominal
 
 
 class Dials:
@@ -95,4 +96,4 @@ class Dials:
             return None
         most = max(_MOST_WHOLE, abs(weight))
         least = -most if each.kind in self._grammar.subtracts else 0
-        return Dial(Range(least, most, 1), weight, spread)
+        return Dial(Range(least, most, 1), weight, spread, has_ends=False)

@@ -89,7 +89,8 @@ def tuning(
     strategy = cma.Strategy(np.zeros(count), 1.0, lambda_=size, weights="linear")
     generator = np.random.default_rng(derive_seed(seed, stage, run))
     centres, bound = [], None
-    for before, warmth in pairwise(_warmths(budget // size, is_noisy and bool(study.calibrated))):
+    cools = is_noisy and any(dial.has_ends for dial in dials.all)
+    for before, warmth in pairwise(_warmths(budget // size, cools)):
         points = _sample(strategy, least, generator)
         losses = yield from bench.losses(start + spread * points, blocks.tolist(), bound)
         ranks = _ranks(losses if bound is None else np.minimum(losses, bound), blocks)
