@@ -73,7 +73,7 @@ def test_numbers_with_ranges_end_with_narrower_steps_and_nearer_to_a_cliff(study
             study,
             lambda x: 0.1 * sum(np.maximum(1 - x, 10 * (x - 1))),
             [0] * 6,
-            12_000,
+            10_000,
             has_ends=each,
         )
         for each in (False, True)
@@ -88,6 +88,23 @@ def test_best_values_at_the_ends_of_their_ranges_are_reached(study):
     signs = np.array([1, -1, 1, -1])
     rules, _ = tuned(study, lambda x: -0.3 * sum(signs * x), [0] * 4, 6000)
     assert values_of(rules[0]) == pytest.approx(5 * signs, abs=0.1)
+
+
+def test_a_large_budget_finds_the_best_mean_despite_rare_disasters(study):
+    """The usual run is best at 3. Disasters grow likelier with x, so the mean is best at 0."""
+    chance = random.Random(1)
+
+    def error(x):
+        is_disaster = chance.random() < 0.004 * (x[0] + 5)
+        return 0.05 * (x[0] - 3) ** 2 + 75 * is_disaster
+
+    (by_ranks, *_), _ = tuned(study, error, [0], 4000)
+    (by_scores, *_), generations = tuned(study, error, [0], 30_000)
+    assert values_of(by_ranks) > 2
+    assert values_of(by_scores) == pytest.approx(0, abs=1)
+    trials = [trial for trials in generations for trial in trials]
+    assert len(trials) <= 30_000
+    assert len({(trial.rule, trial.seed) for trial in trials}) == len(trials)
 
 
 @settings(max_examples=15)

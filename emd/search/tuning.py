@@ -16,6 +16,7 @@ from scipy.stats import rankdata
 from emd.rules.dials import Dials
 from emd.rules.rule import Rule
 from emd.search.plans import Plan, Trial, loss
+from emd.search.polishing import polishing
 from emd.seeds import derive_seed
 from emd.store.database import Slot
 from emd.study import Study
@@ -28,6 +29,8 @@ _LEAST_STEPS = 0.3  # the spread of a dial that has steps, which would else get 
 _WIDEST = 1.3  # of the first spread, in any direction
 _WIDENING = 0.1  # of the rate at which the covariance is learned
 _COOLING, _COOLEST = (0.55, 0.8), 0.5  # shares of the generations; of the spread before them
+_POLISHING_FROM = 2 * _LARGEST  # a budget that could fill generations so large polishes, not cools
+_POLISHING_SPREAD = 0.7  # of the spread before it
 _SETTLED = 1e-4
 _PROBING_SHARE, _PROBES, _MOST_HALVINGS = 0.03, 4, 5  # of the budget; seeds; times
 
@@ -80,8 +83,8 @@ def tuning(
     if is_noisy:
         spread = yield from _narrowed(bench, start, spread, _PROBING_SHARE * budget)
         budget -= bench.spent
-    ample = min(budget // (_GENERATIONS * count + 10), _LARGEST)
-    size = max(usual, ample) if is_noisy else 2 * usual
+    ample = budget // (_GENERATIONS * count + 10)
+    size = max(usual, min(ample, _LARGEST)) if is_noisy else 2 * usual
     blocks = np.arange(size) * max(1, size // _BLOCK if is_noisy else 1) // size
     limits = np.array([(d.range.low, d.range.high, d.range.step or 0) for d in dials.all]).T
     low, high = (limits[:2] - start) / spread
@@ -90,8 +93,10 @@ def tuning(
     generator = np.random.default_rng(derive_seed(seed, stage, run))
     centres, bound = [], None
     cools = is_noisy and any(dial.has_ends for dial in dials.all)
-    for before, warmth in pairwise(_warmths(budget // size, cools)):
-        points = _sample(strategy, least, generator)
+    warmths = _warmths(budget // size, cools)
+    polished = np.count_nonzero(warmths < 1) if ample >= _POLISHING_FROM else 0
+    for before, warmth in pairwise(warmths[: len(warmths) - polished]):
+        points = strategy.centroid + _steps(strategy, least, generator)
         losses = yield from bench.losses(start + spread * points, blocks.tolist(), bound)
         ranks = _ranks(losses if bound is None else np.minimum(losses, bound), blocks)
         _update(strategy, points, ranks + _penalties(points, low, high, warmth))
@@ -101,6 +106,15 @@ def tuning(
             bound = _next_bound(losses, bound)
         if not strategy.sigma * strategy.diagD.min() > _SETTLED:
             break
+    else:
+        strategy.sigma *= _POLISHING_SPREAD
+        steps = (_steps(strategy, least, generator)[: size // 2] for _ in range(polished))
+        centres += yield from polishing(
+            strategy.centroid,
+            steps,
+            (low, high),
+            lambda points, pairs: bench.losses(start + spread * points, pairs, None),
+        )
     tails = (centres[-max(1, len(centres) // part) :] for part in (3, 8))
     means = [*(np.mean(tail, axis=0) for tail in tails), *centres[-1:]] if centres else []
     return list(dict.fromkeys(bench.rule_at(start + spread * x) for x in means))
@@ -125,14 +139,13 @@ def _narrowed(bench: _Bench, start: Any, spread: Any, budget: float) -> Plan[Any
     return spread
 
 
-def _sample(strategy: Any, least: Any, generator: np.random.Generator) -> Any:
+def _steps(strategy: Any, least: Any, generator: np.random.Generator) -> Any:
     """As `strategy.generate`, but without NumPy's global generator. The symmetric root of the
     covariance is the same on every processor, which its eigenvectors are not."""
     shape = strategy.lambda_, strategy.dim
     root = strategy.sigma * strategy.BD @ strategy.B.T
     lacking = np.sqrt(np.maximum(least**2 - (root**2).sum(axis=0), 0))
-    steps = generator.standard_normal(shape) @ root + generator.standard_normal(shape) * lacking
-    return strategy.centroid + steps
+    return generator.standard_normal(shape) @ root + generator.standard_normal(shape) * lacking
 
 
 def _ranks(losses: Any, blocks: Any) -> Any:
